@@ -1,0 +1,23 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync } from 'node:fs';
+import { buildSync } from 'esbuild';
+
+const tsc = (...args) =>
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...args], { stdio: 'inherit' });
+
+rmSync('dist', { recursive: true, force: true });
+tsc('--declaration');
+chmodSync('dist/cli/main.js', 0o755);
+
+// Each shim is one file with no dependencies, left unminified for a wary operator to read.
+buildSync({
+  entryPoints: { shim: 'src/shim/index.ts', 'nanoclaw-shim': 'src/shim/nanoclaw/provider.ts' },
+  outdir: 'dist/bundles',
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  banner: {
+    js: '// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
+  },
+});
