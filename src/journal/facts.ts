@@ -1,0 +1,84 @@
+import Type, { type Static, type TProperties } from 'typebox';
+import { CAUSES, MAX_MESSAGES, NAME, RATE_LIMIT_WINDOWS, TOOL_KINDS } from './format.js';
+
+const { Optional } = Type;
+const name = Type.String({ pattern: NAME.source });
+const flag = Type.Boolean();
+const count = Type.Integer({ minimum: 0, maximum: 1e12 });
+const messages = Type.Array(count, { maxItems: MAX_MESSAGES });
+const inTurn = { thread: name, turn: name };
+const reason = { cause: Type.Enum(CAUSES), status: Optional(Type.Integer({ minimum: 100, maximum: 599 })) };
+const tokens = Type.Object({ input: count, output: count, cached: count, reasoning: count });
+
+/** Every fact has its number in the journal, the wall time, and the milliseconds since the journal began. */
+export const STAMP = { n: count, wall: Type.Integer({ minimum: 0, maximum: 1e14 }), mono: count };
+
+/** The allow-list: each type of fact, and every field that it may hold. */
+export const FACT_FIELDS = {
+  // The process
+  journal: { version: count, run: name, shim: Type.Enum(['tap', 'library', 'nanoclaw']), turnTimeoutMs: count },
+  disabled: {},
+  codex: { version: name },
+  log: {},
+  heartbeat: {},
+  exit: { spawned: flag, code: Optional(Type.Integer()), signal: Optional(name) },
+  closed: {},
+
+  // The client
+  startup: { step: Type.Enum(['initialize', 'thread']), nanoclaw: Optional(flag) },
+  input: {
+    input: count,
+    thread: name,
+    via: Type.Enum(['start', 'steer']),
+    followUp: Optional(count),
+    model: Optional(name),
+  },
+  interrupt: inTurn,
+  client_replied: { request: count },
+  stop: {},
+
+  // What only the NanoClaw shim sees
+  prompt: { messages },
+  follow_up: { followUp: count, messages },
+  verdict: { verdict: Type.Enum(['timeout', 'error', 'abort']) },
+
+  // Codex's stdout
+  startup_done: { ok: flag, thread: Optional(name), model: Optional(name) },
+  input_accepted: { input: count, turn: Optional(name) },
+  input_rejected: { input: count, ...reason },
+  echo: { ...inTurn, input: Optional(count) },
+  turn_started: inTurn,
+  turn_completed: { ...inTurn, result: Type.Enum(['completed', 'interrupted', 'failed']), ...reason },
+  progress: { ...inTurn, first: count, last: count, model: Optional(count) },
+  item_started: {
+    ...inTurn,
+    item: name,
+    kind: Type.Enum([...TOOL_KINDS, 'compaction']),
+    name,
+    waitsFor: Optional(Type.Array(name, { maxItems: 64 })),
+  },
+  item_completed: { ...inTurn, item: name, failed: flag },
+  subagent: { ...inTurn, child: name },
+  client_asked: { thread: name, request: count },
+  error: { ...inTurn, ...reason, willRetry: flag, number: Optional(count) },
+  fallback_warning: { thread: name, ...reason },
+  tokens: { ...inTurn, tokens },
+  rate_limit: { window: Type.Enum(RATE_LIMIT_WINDOWS), usedPercent: Type.Number(), resetsAt: Optional(count) },
+
+  // Codex's log
+  warmup: { thread: name, done: flag },
+  request: { thread: name, transport: Type.Enum(['websocket', 'http']), sent: count, inner: Optional(flag) },
+  response: { thread: name, tokens },
+  request_failed: { thread: name, ...reason },
+  retry_logged: { turn: Optional(name), number: Optional(count), fallback: flag },
+} satisfies Record<string, TProperties>;
+
+type FactType = keyof typeof FACT_FIELDS;
+type Fields<P extends TProperties> = Static<ReturnType<typeof Type.Object<P>>>;
+
+/** A fact before the shim has stamped it. */
+export type Observation = { [T in FactType]: { type: T } & Fields<(typeof FACT_FIELDS)[T]> }[FactType];
+export type Fact = Observation & Fields<typeof STAMP>;
+export type FactOf<T extends FactType> = Extract<Fact, { type: T }>;
+export type Reason = Fields<typeof reason>;
+export type Tokens = Static<typeof tokens>;

@@ -1,0 +1,79 @@
+import type { Clock } from '../clock.js';
+import type { Fact, Observation } from '../journal/facts.js';
+
+const PROGRESS_EVERY_MS = 1000;
+const HEARTBEAT_EVERY_MS = 5000;
+/** By then every report of one failure is in, and a heartbeat lets the service count the retry. */
+const HEARTBEAT_AFTER_FAILURE_MS = 1250;
+const FAILURE_REPORTS = new Set<Observation['type']>(['request_failed', 'retry_logged', 'error', 'fallback_warning']);
+
+type Progress = Extract<Observation, { type: 'progress' }>;
+
+/** Numbers and stamps facts, coalesces progress, and decides when a heartbeat is due. */
+export class Recorder {
+  /** Milliseconds since the journal began, as of the bytes being read. */
+  now = 0;
+  private readonly origin: number;
+  private next = 0;
+  private heartbeatAt = 0;
+  private failureAt = -Infinity;
+  private readonly held = new Map<string, Progress>();
+  private lastProgressAt = -Infinity;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly write: (fact: Fact) => void,
+  ) {
+    this.origin = clock.monotonic();
+  }
+
+  readClock(): void {
+    this.now = Math.round(this.clock.monotonic() - this.origin);
+  }
+
+  record(observation: Observation): void {
+    // Held progress goes first, so that the journal keeps the order in which things happened.
+    for (const progress of this.held.values()) this.release(progress);
+    this.stamp(observation);
+    if (FAILURE_REPORTS.has(observation.type)) this.failureAt = this.now;
+    const failureIsFresh = this.now < this.failureAt + HEARTBEAT_AFTER_FAILURE_MS;
+    this.heartbeatAt = this.now + (failureIsFresh ? HEARTBEAT_AFTER_FAILURE_MS : HEARTBEAT_EVERY_MS);
+  }
+
+  progress(thread: string, turn: string, fromModel: boolean): void {
+    this.releaseOld();
+    const progress = this.held.get(turn) ?? { type: 'progress', thread, turn, first: this.now, last: this.now };
+    progress.last = this.now;
+    if (fromModel) progress.model ??= this.now;
+    this.held.set(turn, progress);
+    // The end of a silence is news, and is not held back.
+    if (this.now - this.lastProgressAt >= PROGRESS_EVERY_MS) this.release(progress);
+    this.lastProgressAt = this.now;
+  }
+
+  tick(anythingOpen: boolean): void {
+    this.releaseOld();
+    if (anythingOpen && this.now >= this.heartbeatAt) this.record({ type: 'heartbeat' });
+  }
+
+  get holdsProgress(): boolean {
+    return this.held.size > 0;
+  }
+
+  private releaseOld(): void {
+    for (const progress of this.held.values()) {
+      if (this.now - progress.first < PROGRESS_EVERY_MS) return;
+      this.release(progress);
+    }
+  }
+
+  private release(progress: Progress): void {
+    this.held.delete(progress.turn);
+    this.stamp(progress);
+    this.heartbeatAt = Math.max(this.heartbeatAt, this.now + HEARTBEAT_AFTER_FAILURE_MS * 2);
+  }
+
+  private stamp(observation: Observation): void {
+    this.write({ ...observation, n: this.next++, wall: Math.round(this.clock.wall()), mono: this.now });
+  }
+}

@@ -1,0 +1,89 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { closeSync } from 'node:fs';
+import { constants } from 'node:os';
+import { observeChild } from './child.js';
+import { codexLogEnv } from './codex-log.js';
+import { Session, type SessionOptions } from './session.js';
+
+const FORWARDED = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
+const NOT_A_SERVER = /^(--help|-h|--version|-V|help|generate-.*|daemon)$/;
+/** How long a process that Codex left behind may hold its pipes open after it has gone. */
+const DRAIN_MS = 1000;
+/** Ends Codex's process group when the tap's end of the pipe closes, which it does even on SIGKILL. */
+const WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"';
+
+function isAppServer(args: string[]): boolean {
+  const at = args.indexOf('app-server');
+  return at >= 0 && !args.slice(0, at).includes('exec') && !args.slice(at + 1).some((arg) => NOT_A_SERVER.test(arg));
+}
+
+function killGroup(child: ChildProcess): void {
+  try {
+    if (child.pid) process.kill(-child.pid, 'SIGKILL');
+  } catch {
+    // Nothing was left.
+  }
+}
+
+/** Ends as the child did, once all of its output has been passed on. */
+function mirrorEnd(child: ChildProcess, command: string): void {
+  for (const signal of FORWARDED) process.on(signal, () => child.kill(signal));
+  let failedToStart: number | undefined;
+  child.on('error', (error: NodeJS.ErrnoException) => {
+    if (child.pid !== undefined) return;
+    console.error(`turnwatch: cannot run ${JSON.stringify(command)} (${error.code})`);
+    failedToStart = error.code === 'ENOENT' ? 127 : 126;
+  });
+  child.on('close', (code, signal) => {
+    const flushed = [process.stdout, process.stderr].map(
+      (stream) => new Promise((resolve) => stream.write('', resolve)),
+    );
+    void Promise.all(flushed).then(() => {
+      if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
+      process.exit(failedToStart ?? code ?? 128 + constants.signals[signal!]);
+    });
+  });
+}
+
+function relay(child: ChildProcess): void {
+  const { stdin, stdout, stderr } = child;
+  process.stdin.pipe(stdin!);
+  stdin!.on('error', () => {
+    // Codex has closed its end, and the client should find ours closed too.
+    process.stdin.destroy();
+    closeSync(0);
+  });
+  process.stdin.on('error', () => stdin!.end());
+  stdout!.pipe(process.stdout);
+  stderr!.pipe(process.stderr);
+  process.stdout.on('error', () => stdout!.destroy());
+  // The log is on only for turnwatch's sake, so a client that will not have it must not stop Codex.
+  process.stderr.on('error', () => stderr!.resume());
+  stderr!.on('pause', () => process.stderr.writableLength < 16 * 1024 * 1024 && stderr!.resume());
+
+  child.on('exit', () => {
+    // The npm launcher can die and leave the real binary running.
+    killGroup(child);
+    setInterval(() => {
+      if (process.stdout.writableLength === 0 && stdout!.readableLength === 0)
+        for (const stream of [stdout, stderr]) stream!.destroy();
+    }, DRAIN_MS);
+  });
+}
+
+/** Runs Codex with its streams, signals and exit code passed through, and keeps a journal if it is an app-server. */
+export function runTapped(command: string, args: string[], options: SessionOptions): void {
+  if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { stdio: 'inherit' }), command);
+  const child = spawn(command, args, { env: { ...process.env, ...codexLogEnv }, detached: true });
+  if (child.pid) {
+    const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'turnwatch-tap', String(child.pid)], {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      detached: true,
+    });
+    watchdog.on('error', () => {});
+    child.on('exit', () => watchdog.kill('SIGKILL'));
+  }
+  observeChild(child, new Session(options));
+  mirrorEnd(child, command);
+  relay(child);
+}
