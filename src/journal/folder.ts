@@ -1,0 +1,55 @@
+import { lstatSync, opendirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import { refusalFor, type Refusal } from './refusals.js';
+
+const MAX_ENTRIES = 50_000;
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lists a folder that has no link in its path. With a `problem`, the list is empty or cut short. */
+export function listFolder(path: string): { entries: Dirent[]; problem?: Refusal | 'gone' } {
+  const entries: Dirent[] = [];
+  try {
+    if (realpathSync.native(path) !== path) return { entries, problem: 'not_a_file' };
+    const folder = opendirSync(path, { bufferSize: 256 });
+    try {
+      for (let entry; (entry = folder.readSync());) {
+        if (entries.length === MAX_ENTRIES) return { entries, problem: 'too_many_files' };
+        entries.push(entry);
+      }
+    } finally {
+      folder.closeSync();
+    }
+    return { entries };
+  } catch (error) {
+    return { entries, problem: refusalFor(error) };
+  }
+}
+
+/** Tells when a folder needs listing again, from its modification time. */
+export class FolderChange {
+  private modified: number | undefined;
+  private listAgain = false;
+  private notBefore = 0;
+
+  /** After a change it says so twice, because a second change can fall within the same timestamp. */
+  isDue(path: string, now: number, regardless: boolean): boolean {
+    if (now < this.notBefore) return false;
+    const modified = statOf(path)?.mtimeMs;
+    const changed = modified !== this.modified;
+    const due = changed || this.listAgain || (regardless && modified !== undefined);
+    this.modified = modified;
+    this.listAgain = changed;
+    return due;
+  }
+
+  /** A huge folder that keeps changing gets a twentieth of the time at most. */
+  listed(began: number, ended: number): void {
+    this.notBefore = ended + (ended - began) * 20;
+  }
+}

@@ -1,0 +1,97 @@
+import { isLive } from '../turns/fold.js';
+import { traceIdOf, withDashes } from '../turns/ids.js';
+import { resumeRun, type Run, type RunState, type Thread } from '../turns/run.js';
+import { isSettled, type Turn } from '../turns/turn.js';
+import type { Database } from './database.js';
+
+export interface StoredRun {
+  key: number;
+  /** The group's folder name. A run's id is unique within it, whatever happens to the file's path. */
+  scope: string;
+  run: Run;
+  /** When its journal last grew, by the host's clock. */
+  heardAt: number;
+  /** What must be added to the journal's wall times to get the host's. */
+  skew: number;
+}
+
+interface Body {
+  state: RunState;
+  threads: [string, Thread][];
+  serials: number[];
+  skew: number;
+}
+
+export function findRun(database: Database, scope: string, id: string): number | undefined {
+  return database.get<{ key: number }>('SELECT key FROM runs WHERE scope = ? AND id = ?', scope, id)?.key;
+}
+
+export function liveRuns(database: Database): number[] {
+  return database.all<{ key: number }>('SELECT key FROM runs WHERE live').map(({ key }) => key);
+}
+
+/** Takes a key for a new run. `saveRun` fills the row in, in the same transaction. */
+export function createRun(database: Database, scope: string, id: string, folder: string): number {
+  return database.run(`INSERT INTO runs VALUES (NULL, ?, ?, ?, 0, 0, 0, '')`, scope, id, folder).key;
+}
+
+export function loadRun(database: Database, key: number, stallAfterMs: number): StoredRun | undefined {
+  const row = database.get<{ scope: string; heard_at: number; body: string }>(
+    'SELECT scope, heard_at, body FROM runs WHERE key = ?',
+    key,
+  );
+  if (!row) return undefined;
+  const { state, threads, serials, skew } = JSON.parse(row.body) as Body;
+  const turns = database
+    .all<{ body: string }>(
+      'SELECT body FROM turns WHERE run = ? AND serial IN (SELECT value FROM json_each(?)) ORDER BY serial',
+      key,
+      JSON.stringify(serials),
+    )
+    .map(({ body }) => JSON.parse(body) as Turn);
+  return { key, scope: row.scope, heardAt: row.heard_at, skew, run: resumeRun(state, threads, turns, stallAfterMs) };
+}
+
+export function saveRun(database: Database, { key, run, heardAt, skew }: StoredRun): void {
+  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], skew };
+  const live = Number(isLive(run));
+  database.run(
+    'UPDATE runs SET live = ?, mono = ?, heard_at = ?, body = ? WHERE key = ?',
+    live,
+    run.state.mono,
+    heardAt,
+    JSON.stringify(body),
+    key,
+  );
+}
+
+const UPSERT_TURN = `
+  INSERT INTO turns (run, serial, id, trace_id, thread_id, grp, top_level, outcome, cause, started_at, export_after, body)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT (run, serial) DO UPDATE SET
+    id = excluded.id, trace_id = excluded.trace_id, top_level = excluded.top_level, outcome = excluded.outcome,
+    cause = excluded.cause, export_after = iif(exported, NULL, excluded.export_after), body = excluded.body`;
+
+/** `exportAfter` is when the turn may be exported, once it has settled. */
+export function saveTurn(database: Database, run: number, turn: Turn, exportAfter: number): void {
+  if (turn.discarded) {
+    database.run('DELETE FROM turns WHERE run = ? AND serial = ?', run, turn.serial);
+    return;
+  }
+  const traceId = traceIdOf(turn);
+  database.run(
+    UPSERT_TURN,
+    run,
+    turn.serial,
+    turn.id,
+    withDashes(traceId) === turn.id ? null : traceId,
+    turn.threadId,
+    turn.group,
+    Number(!turn.parent),
+    turn.end?.outcome ?? 'open',
+    turn.end?.cause ?? null,
+    turn.startedAt,
+    isSettled(turn) ? Math.round(exportAfter) : null,
+    JSON.stringify(turn),
+  );
+}
