@@ -1,0 +1,69 @@
+import type { Clock } from '../clock.js';
+import { LONGEST_HOLD_MS, type Outbox } from '../store/outbox.js';
+import type { Notice } from './notice.js';
+import type { Receiver } from './receivers.js';
+import { summarise } from './summary.js';
+
+const IDLE_MS = 250;
+/** Telegram and Slack both ask for a message a second at most, and bear a short burst. */
+const BURST = 4;
+const REFILL_MS = 1000;
+const LONGEST_PAUSE_MS = 60_000;
+const LONGEST_ASKED_PAUSE_MS = 3600_000;
+
+export interface CourierEvents {
+  sent(notices: number): void;
+  failed(why: string): void;
+  /** Whether all that happened while the service was down is known, so that it can go in one summary. */
+  caughtUp(): boolean;
+  publicUrl(): string;
+}
+
+/** Delivers one receiver's notices in order. When more are due than may be sent, they go as one summary. */
+export class Courier {
+  private allowance = BURST;
+  private refilledAt: number;
+  private failures = 0;
+
+  constructor(
+    private readonly receiver: Receiver,
+    private readonly outbox: Outbox,
+    private readonly clock: Clock,
+    private readonly events: CourierEvents,
+  ) {
+    this.refilledAt = clock.monotonic();
+  }
+
+  /** Sends one message if any is due, and returns how long to pause before the next. */
+  async step(): Promise<number> {
+    const now = this.clock.monotonic();
+    this.allowance = Math.min(BURST, this.allowance + (now - this.refilledAt) / REFILL_MS);
+    this.refilledAt = now;
+    if (this.allowance < 1) return (1 - this.allowance) * REFILL_MS;
+
+    const due = (missed: boolean): ReturnType<Outbox['due']> =>
+      this.outbox.due(this.receiver.name, this.clock.wall(), missed);
+    const fresh = due(false);
+    const waiting = fresh.length === 0 && this.events.caughtUp() ? due(true) : fresh;
+    if (waiting.length === 0) return IDLE_MS;
+    const letters = waiting === fresh && fresh.length <= this.allowance ? fresh.slice(0, 1) : waiting;
+
+    this.allowance--;
+    const notices = letters.map(({ body }) => JSON.parse(body) as Notice);
+    const failure = await this.receiver.send(summarise(notices, waiting !== fresh, this.events.publicUrl()));
+    if (!failure) {
+      this.outbox.remove(letters);
+      this.failures = 0;
+      this.events.sent(letters.length);
+      return 0;
+    }
+    this.events.failed(failure.why);
+    // If the receiver keeps objecting to this message itself, the ones behind it get their chance.
+    if (++this.failures >= 3 && (failure.status === 400 || failure.status === 413))
+      this.outbox.hold(letters, this.clock.wall() + LONGEST_HOLD_MS / 10);
+    return Math.min(
+      LONGEST_ASKED_PAUSE_MS,
+      failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, 500 * 2 ** this.failures),
+    );
+  }
+}

@@ -1,0 +1,118 @@
+import type { Cause } from '../journal/format.js';
+import { diagnose, messageCount, stepWhileSilent } from '../turns/diagnosis.js';
+import type { TurnRecord } from '../turns/record.js';
+import { isMissing } from '../turns/steers.js';
+import type { Outcome, Phase } from '../turns/turn.js';
+import { duration, plural, WAITING_FOR } from '../turns/wording.js';
+import { ALERTS, type AlertDefinition, type Thresholds } from './definitions.js';
+import type { News } from './incidents.js';
+
+/** One notice about one turn. A webhook gets these fields as they are. */
+export interface Notice {
+  /** The same when a notice is sent again, so that a receiver can tell. */
+  id: string;
+  kind: News['kind'];
+  /** The Prometheus alert that it corresponds to. */
+  alert: string | null;
+  severity: AlertDefinition['severity'] | 'info';
+  /** An earlier notice opened the incident that this one closes. */
+  closes: boolean;
+  title: string;
+  /** The whole notice as plain text, title and link included. */
+  message: string;
+  group: string;
+  turnId: string;
+  url: string;
+  outcome: Outcome;
+  cause: Cause | null;
+  phase: Phase | null;
+  silenceSeconds: number;
+  /** Until the client's timer ends the turn. */
+  secondsLeft: number | null;
+  messagesAtRisk: number;
+  messagesMissing: number;
+}
+
+const OPENINGS = {
+  turn_silent: ALERTS.turnSilent,
+  tool_silent: ALERTS.toolSilent,
+  follow_up_waiting: ALERTS.followUpWaiting,
+};
+
+function alertForEnding({ outcome, cause, failure, steers }: TurnRecord): AlertDefinition | undefined {
+  if (cause === 'auth') return ALERTS.authFailing;
+  if (cause === 'usage_limit') return ALERTS.usageLimitReached;
+  if (outcome === 'timeout') return ALERTS.turnTimedOut;
+  if (failure) return ALERTS.turnFailed;
+  return steers.some(isMissing) ? ALERTS.steersLost : undefined;
+}
+
+function whileSilent(record: TurnRecord, secondsLeft: number | null, atRisk: number): string[] {
+  // If the stall has already ended, the record has moved on, and the stall itself says what it was.
+  const over = record.stalls.at(-1);
+  const isOver = over && (record.outcome !== 'open' || (over.recovered && record.silenceSeconds < 1));
+  const phase = isOver ? over.phase : (record.phase ?? 'model');
+  const timer =
+    secondsLeft === null
+      ? ''
+      : ` ${duration(secondsLeft)} left before ${record.client ?? 'the client'}'s timer ends the turn.`;
+  const risk =
+    atRisk > 0 ? ` ${plural(atRisk, 'message is', 'messages are')} at risk.` : ' No follow-up is at risk so far.';
+  const silence = `Silent for ${duration(isOver ? over.durationSeconds : record.silenceSeconds)} ${WAITING_FOR[phase]}.`;
+  return isOver ? [silence] : [silence + timer + risk, stepWhileSilent(phase)];
+}
+
+function wording(
+  news: News,
+  record: TurnRecord,
+  thresholds: Thresholds,
+  secondsLeft: number | null,
+  atRisk: number,
+): { alert?: AlertDefinition; title: string; body: string[] } {
+  const { group } = record;
+  if ('escalation' in news) {
+    const alert = OPENINGS[news.kind];
+    const title = alert.summary(group, thresholds) + (news.escalation ? ' (escalated)' : '');
+    return { alert, title, body: whileSilent(record, secondsLeft, atRisk) };
+  }
+  const { findings, nextStep } = diagnose(record);
+  const body = [findings.join(' '), nextStep ?? ''];
+  if (news.kind === 'recovered')
+    return { title: `${group}: the turn has recovered and is making progress again`, body };
+  if (news.kind === 'corrected')
+    return {
+      title: `${group}: correction, the turn had not vanished after all`,
+      body: ['Disregard the notice that it had.', ...body],
+    };
+  const alert = alertForEnding(record);
+  const calm = record.outcome === 'completed' ? 'the turn recovered and completed' : 'the silent turn was interrupted';
+  return { alert, title: alert?.summary(group, thresholds) ?? `${group}: ${calm}`, body };
+}
+
+export function noticeFor(news: News, record: TurnRecord, thresholds: Thresholds, publicUrl: string): Notice {
+  const { id: turnId, group, outcome, cause, phase, silenceSeconds } = record;
+  const left = record.turnTimeoutSeconds - record.durationSeconds;
+  const secondsLeft = outcome === 'open' && left > 0 ? Math.round(left * 10) / 10 : null;
+  const messagesAtRisk = messageCount(record.steers.filter((steer) => steer.fate === 'pending' || steer.waiting));
+  const { alert, title, body } = wording(news, record, thresholds, secondsLeft, messagesAtRisk);
+  const url = `${publicUrl}/turns/${encodeURIComponent(turnId)}`;
+  return {
+    id: `${turnId}/${news.kind}/${Math.round(record.durationSeconds * 1000)}`,
+    kind: news.kind,
+    alert: alert?.name ?? null,
+    severity: alert?.severity ?? 'info',
+    closes: 'closes' in news && news.closes,
+    title,
+    message: [title, ...body, `Turn ${turnId}`, url].filter(Boolean).join('\n'),
+    group,
+    turnId,
+    url,
+    outcome,
+    cause,
+    phase,
+    silenceSeconds,
+    secondsLeft,
+    messagesAtRisk,
+    messagesMissing: messageCount(record.steers.filter(isMissing)),
+  };
+}

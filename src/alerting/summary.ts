@@ -1,0 +1,54 @@
+import { plural } from '../turns/wording.js';
+import type { Notice } from './notice.js';
+
+/** Discord takes 2,000 characters, the least of the receivers. Escaping and a last line need the rest. */
+const MAX_SUMMARY_CHARACTERS = 1700;
+const MAX_LISTED_NOTICES = 100;
+const RANK = { critical: 0, warning: 1, info: 2 };
+
+/** What is sent in one request: a notice, or several folded into one. */
+export type Message =
+  Notice | { kind: 'summary' | 'test'; title: string; message: string; count: number; notices: Notice[] };
+
+/** One line for all the notices with the same headline, so that a flood from one group cannot bury another's. */
+function digest(notices: Notice[]): string[] {
+  const alike = new Map<string, Notice[]>();
+  for (const notice of notices) {
+    if (!alike.has(notice.title)) alike.set(notice.title, []);
+    alike.get(notice.title)!.push(notice);
+  }
+  return [...alike.values()]
+    .sort((a, b) => RANK[a[0]!.severity] - RANK[b[0]!.severity])
+    .map((same) => {
+      const total = (count: (notice: Notice) => number): number => same.reduce((sum, notice) => sum + count(notice), 0);
+      const [atRisk, missing] = [total((notice) => notice.messagesAtRisk), total((notice) => notice.messagesMissing)];
+      const causes = [...new Set(same.flatMap((notice) => notice.cause ?? []))];
+      const details = [
+        plural(same.length, 'turn'),
+        ...causes,
+        atRisk > 0 && `${plural(atRisk, 'message')} at risk`,
+        missing > 0 && `${plural(missing, 'message')} to send again`,
+      ];
+      return `${same[0]!.title} (${details.filter(Boolean).join(', ')})\n${same.at(-1)!.url}`;
+    });
+}
+
+/** `missed` is for what ended while the service was not running. */
+export function summarise(notices: Notice[], missed: boolean, publicUrl: string): Message {
+  if (notices.length === 1) return notices[0]!;
+  const title = missed
+    ? `${plural(notices.length, 'incident')} ended while turnwatch was not running`
+    : `${notices.length} notices from turnwatch`;
+  const whole = notices.map((notice) => notice.message);
+  const parts = whole.join('\n\n').length < MAX_SUMMARY_CHARACTERS - title.length ? whole : digest(notices);
+  let message = title;
+  for (const [index, part] of parts.entries()) {
+    if (message.length + part.length > MAX_SUMMARY_CHARACTERS) {
+      message += `\n\nAnd ${parts.length - index} more: ${publicUrl}/`;
+      break;
+    }
+    message += `\n\n${part}`;
+  }
+  const listed = notices.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]).slice(0, MAX_LISTED_NOTICES);
+  return { kind: 'summary', title, message, count: notices.length, notices: listed };
+}

@@ -1,0 +1,199 @@
+import type { FactOf } from '../journal/facts.js';
+import { VANISH_AFTER_MS } from '../turns/fold.js';
+import { traceIdOf } from '../turns/ids.js';
+import { firstFaultAt } from '../turns/record.js';
+import { isMissing } from '../turns/steers.js';
+import { isFailure, type Countable, type Ending, type Turn } from '../turns/turn.js';
+import { MAX_MODELS_PER_GROUP, METRICS, OVERFLOW, TOKEN_TYPES, type IncidentKind, type Metric } from './catalogue.js';
+import type { Series } from './series.js';
+
+/** A rate limit that names no reset time is taken to have passed after this long. */
+const ASSUMED_WINDOW_MS = 5 * 3600_000;
+
+function firstTime(thing: Countable): boolean {
+  return !thing.counted && (thing.counted = true);
+}
+
+/** Adds what is new in one turn to the totals. Each thing is marked on the turn as it is counted. */
+class TurnTally {
+  private readonly group: string;
+
+  constructor(
+    private readonly series: Series,
+    private readonly turn: Turn,
+    private readonly now: number,
+  ) {
+    this.group = series.group(turn.group);
+  }
+
+  /** The work of a sub-agent is real work, and counts. Its ending and its stalls are its parent's story. */
+  run(): void {
+    this.retries();
+    this.steers();
+    this.tools();
+    this.tokens();
+    if (this.turn.parent) return;
+    this.stalls();
+    this.firsts();
+    const { end, counted } = this.turn;
+    if (!end || counted.end) return;
+    counted.end = true;
+    this.ending(end);
+  }
+
+  private retries(): void {
+    for (const fault of this.turn.faults) {
+      if (!fault.retried || !(fault.settled || this.turn.end) || !firstTime(fault)) continue;
+      this.series.add(METRICS.retries, [this.group, fault.cause, String(!fault.reported)]);
+      if (!fault.reported) this.incident('hidden_retry', fault.at);
+    }
+  }
+
+  private steers(): void {
+    for (const steer of this.turn.steers) {
+      if ((steer.input !== undefined || isMissing(steer)) && firstTime(steer))
+        this.series.add(METRICS.steers, [this.group]);
+      if (!isMissing(steer) || steer.fateCounted) continue;
+      steer.fateCounted = true;
+      const lost = steer.fate === 'lost';
+      this.series.add(lost ? METRICS.lostSteers : METRICS.unansweredSteers, [this.group]);
+      this.incident(lost ? 'lost_steer' : 'unanswered_steer', this.noticedAt(Math.max(steer.at, steer.end!)));
+    }
+  }
+
+  private tools(): void {
+    for (const item of this.turn.items) {
+      if (item.kind === 'approval' || item.kind === 'compaction') continue;
+      if ((item.end === undefined && !this.turn.end) || !firstTime(item)) continue;
+      this.series.add(METRICS.toolCalls, [
+        this.group,
+        item.kind,
+        item.end === undefined ? 'unfinished' : item.failed ? 'failed' : 'ok',
+      ]);
+    }
+  }
+
+  private tokens(): void {
+    const { tokens, counted } = this.turn;
+    if (TOKEN_TYPES.every((type) => tokens[type] === (counted.tokens?.[type] ?? 0))) return;
+    const model = this.modelLabel();
+    for (const type of TOKEN_TYPES)
+      this.series.add(METRICS.tokens, [this.group, model, type], tokens[type] - (counted.tokens?.[type] ?? 0));
+    counted.tokens = { ...tokens };
+  }
+
+  private modelLabel(): string {
+    const model = this.turn.model ?? 'unknown';
+    if (this.series.get(METRICS.tokens, [this.group, model, 'input']) > 0) return model;
+    const models = new Set(
+      this.series.seen(METRICS.tokens).flatMap(([group, seen]) => (group === this.group ? [seen] : [])),
+    );
+    return models.has(model) || models.size < MAX_MODELS_PER_GROUP ? model : OVERFLOW;
+  }
+
+  private stalls(): void {
+    for (const stall of this.turn.stalls) {
+      if (firstTime(stall)) this.series.add(METRICS.stalls, [this.group, stall.phase]);
+      // The gauge shows a stall that lasts. This shows one that began and ended between two scrapes.
+      const ended = stall.end ?? this.turn.end?.at;
+      if (ended !== undefined) this.incident(stall.phase === 'tool' ? 'tool_stall' : 'stall', this.noticedAt(ended));
+    }
+  }
+
+  private firsts(): void {
+    const { firstOutput, firstError, counted, kind, end } = this.turn;
+    if (firstOutput !== undefined && !counted.firstOutput) {
+      counted.firstOutput = true;
+      this.observe(METRICS.timeToFirstOutput, firstOutput);
+    }
+    // A start-up that has failed can still be rescued.
+    if (firstError && !counted.firstError && (kind === 'turn' || end)) {
+      counted.firstError = true;
+      this.observe(METRICS.timeToFirstError, firstError.at, firstError.source);
+    }
+  }
+
+  private ending({ outcome, cause, at }: Ending): void {
+    const { series, group, turn } = this;
+    series.add(METRICS.turns, [group, outcome]);
+    this.observe(METRICS.turnDuration, at);
+    const fault = firstFaultAt(turn);
+    if (fault !== undefined) this.observe(METRICS.timeToFirstFault, fault);
+    this.describeCodex();
+
+    // Journals are not read in the order in which they were written, so an old ending must not undo a newer one.
+    const time = this.timestamp(at);
+    const isLatest = time >= series.get(METRICS.lastCompleted, [group]);
+    if (outcome === 'completed' && isLatest) {
+      series.set(METRICS.lastCompleted, [group], time);
+      const failedSince = (['timeout', 'auth', 'usage_limit', 'other_failure'] as const).some(
+        (kind) => series.get(METRICS.lastIncident, [group, kind]) > time,
+      );
+      if (!failedSince) series.set(METRICS.consecutiveFailures, [group], 0);
+    }
+    if (!isFailure(outcome) || !cause) return;
+    series.add(METRICS.failures, [group, cause]);
+    if (isLatest) series.add(METRICS.consecutiveFailures, [group]);
+    const byCause = cause === 'auth' || cause === 'usage_limit' ? cause : undefined;
+    if (outcome === 'timeout') this.incident('timeout', at);
+    if (byCause || outcome !== 'timeout') this.incident(byCause ?? 'other_failure', this.noticedAt(at));
+  }
+
+  private describeCodex(): void {
+    const { series, group, turn } = this;
+    if (turn.kind === 'turn') series.set(METRICS.logMissing, [group], Number(!turn.logAvailable));
+    if (!turn.codexVersion || series.get(METRICS.codexInfo, [group, turn.codexVersion])) return;
+    for (const labels of series.seen(METRICS.codexInfo))
+      if (labels[0] === group) series.remove(METRICS.codexInfo, labels);
+    series.set(METRICS.codexInfo, [group, turn.codexVersion], 1);
+  }
+
+  /** A vanished turn ends at its last heartbeat, but nobody can know until a minute later. */
+  private noticedAt(at: number): number {
+    return this.turn.end?.presumed && at >= this.turn.end.at ? at + VANISH_AFTER_MS : at;
+  }
+
+  private timestamp(at: number): number {
+    return Math.min(this.now, this.turn.startedAt + at - this.turn.start) / 1000;
+  }
+
+  private incident(kind: IncidentKind, at: number): void {
+    const labels = [this.group, kind];
+    const last = this.series.get(METRICS.lastIncident, labels);
+    // A time in the future was set before the wall clock jumped back.
+    this.series.set(METRICS.lastIncident, labels, Math.max(last * 1000 > this.now ? 0 : last, this.timestamp(at)));
+  }
+
+  private observe(metric: Metric, at: number, ...labels: string[]): void {
+    const value = Math.max(0, at - this.turn.start) / 1000;
+    this.series.observe(metric, [this.group, ...labels], {
+      traceId: traceIdOf(this.turn),
+      value,
+      at: this.timestamp(at) * 1000,
+    });
+  }
+}
+
+/** `now` is the host's wall time. */
+export function tallyTurn(series: Series, turn: Turn, now: number): void {
+  if (!turn.discarded) new TurnTally(series, turn, now).run();
+}
+
+export function tallyRateLimit(
+  series: Series,
+  group: string,
+  { window, usedPercent, resetsAt, wall }: FactOf<'rate_limit'>,
+): void {
+  const labels = [series.group(group), window];
+  series.set(METRICS.rateLimitUsed, labels, Math.min(1, Math.max(0, usedPercent / 100)));
+  series.set(METRICS.rateLimitReset, labels, resetsAt ?? Math.round((wall + ASSUMED_WINDOW_MS) / 1000));
+}
+
+/** Codex reports its limits only during a turn, so a window that has reset must be cleared from here. */
+export function expireRateLimits(series: Series, now: number): void {
+  for (const labels of series.seen(METRICS.rateLimitReset)) {
+    if (series.get(METRICS.rateLimitReset, labels) * 1000 > now) continue;
+    series.set(METRICS.rateLimitUsed, labels, 0);
+    series.set(METRICS.rateLimitReset, labels, 0);
+  }
+}
