@@ -1,0 +1,64 @@
+import { systemClock } from '../clock.js';
+import { readMessages, type ChatMessage } from '../nanoclaw/messages.js';
+import { asUserError, Database } from '../store/database.js';
+import { parseFilter, type TypedFilter } from '../store/filter.js';
+import { LAST_FAILED, Lookup } from '../store/lookup.js';
+import { traceOf } from '../tracing/trace.js';
+import { explained } from '../turns/diagnosis.js';
+import { inert, localTime, printJson, styled, turnReport, turnTable } from './terminal.js';
+
+interface LookupOptions {
+  data: string;
+  group?: string;
+  json?: boolean;
+}
+
+function withLookup(data: string, use: (lookup: Lookup) => void): void {
+  const database = Database.openForReading(data);
+  try {
+    use(new Lookup(database, systemClock));
+  } catch (error) {
+    throw asUserError(error, data);
+  } finally {
+    database.close();
+  }
+}
+
+export function turns(id: string | undefined, options: LookupOptions & TypedFilter): void {
+  const filter = parseFilter({ ...options, id }, systemClock.wall(), '--');
+  withLookup(options.data, (lookup) => {
+    const { found, nextPage } = lookup.page(filter);
+    const records = found.map(({ record }) => record);
+    if (options.json) printJson(records);
+    else console.log(records.length > 0 ? turnTable(records) : 'No turns match.');
+    if (nextPage) console.error(`There are more. For the next page, add: --before ${nextPage}`);
+  });
+}
+
+function messageReport(messages: ChatMessage[]): string {
+  if (messages.length === 0) return 'No message of this turn is lost or unanswered.';
+  const lines = messages.map(({ number, fate, sender, time, text }) => {
+    if (text === null) return `#${number} ${fate}: no longer in NanoClaw's database`;
+    const when = time && !Number.isNaN(Date.parse(time)) ? localTime(time) : inert(time ?? '');
+    const body = text.split(/\r?\n/).map((line) => `    ${inert(line)}`);
+    return [
+      styled('bold', `#${number} ${fate}, from ${inert(sender ?? 'an unknown sender')} at ${when}`),
+      ...body,
+    ].join('\n');
+  });
+  return ['Messages to send again:', ...lines].join('\n');
+}
+
+export function show(
+  id: string | undefined,
+  options: LookupOptions & { messages?: boolean; nanoclaw: string[] },
+): void {
+  withLookup(options.data, (lookup) => {
+    const found = lookup.find(id ?? LAST_FAILED, options.group);
+    const messages = (): ChatMessage[] | undefined =>
+      options.messages ? readMessages(found.record, found.folder, options.nanoclaw) : undefined;
+    if (options.json) return printJson({ ...explained(found.record), messages: messages() });
+    console.log(turnReport(found.record, traceOf(lookup.withSubagents(found))));
+    if (options.messages) console.log(`\n${messageReport(messages()!)}`);
+  });
+}

@@ -1,0 +1,93 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { Option } from 'commander';
+import { BadValue } from '../user-error.js';
+import { text, variableFor, yesOrNo, type Parser } from './values.js';
+
+export const DEFAULT_PORT = 13338;
+
+function read(label: string, file: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch (error) {
+    throw new BadValue(`${label} names ${file}, which cannot be read (${(error as NodeJS.ErrnoException).code})`);
+  }
+}
+
+/** Fills in the variables that are not set from the settings file, which the service and `doctor` thereby share. */
+export function loadSettings(env: NodeJS.ProcessEnv): void {
+  for (const [variable, value] of Object.entries(env))
+    if (variable.startsWith('TURNWATCH_') && !value?.trim()) delete env[variable];
+  const file = env.TURNWATCH_SETTINGS ?? join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'turnwatch', 'env');
+  if (!env.TURNWATCH_SETTINGS && !existsSync(file)) return;
+  for (const [index, line] of read('TURNWATCH_SETTINGS', file).split('\n').entries()) {
+    if (/^\s*(#|$)/.test(line)) continue;
+    const [, variable, value] = /^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*$/.exec(line) ?? [];
+    if (!variable) throw new BadValue(`line ${index + 1} of ${file} is not NAME=value`);
+    const parsed = (parseEnv(`value=${value}\n`) as { value?: string }).value;
+    if (parsed) env[variable.toUpperCase()] ??= parsed;
+  }
+}
+
+/** A secret is in its variable, or in the file that the variable with `_FILE` on the end names. */
+export function secret(option: string): { label: string; value: string } | undefined {
+  const label = variableFor(option);
+  const file = process.env[`${label}_FILE`]?.trim();
+  if (file && process.env[label]) throw new BadValue(`set ${label} or ${label}_FILE, not both`);
+  const value = (file ? read(`${label}_FILE`, file) : process.env[label])?.trim();
+  if (file && !value) throw new BadValue(`${label}_FILE names ${file}, which is empty`);
+  return value ? { label, value } : undefined;
+}
+
+/** A settings file gets no help from a shell with `~`. */
+export const folder: Parser<string> = (label, typed) => resolve(text(label, typed).replace(/^~(?=\/|$)/, homedir()));
+
+function withVariable(flags: string, description: string): { option: Option; labelOf: (typed: string) => string } {
+  const option = new Option(flags, description);
+  const variable = variableFor(option.name());
+  return {
+    option: option.env(variable),
+    labelOf: (typed) => (typed === process.env[variable] ? variable : option.long!),
+  };
+}
+
+export function valueOption<T>(flags: string, description: string, parse: Parser<T>, fallback?: T): Option {
+  const { option, labelOf } = withVariable(flags, description);
+  return option.argParser((typed) => parse(labelOf(typed), typed)).default(fallback);
+}
+
+/** Repeatable. Its variable holds a list, parted by `separator`. */
+export function listOption<T>(
+  flags: string,
+  description: string,
+  parse: Parser<T>,
+  separator: string = delimiter,
+): Option {
+  const { option, labelOf } = withVariable(flags, `${description}; repeatable`);
+  return option.default([], 'none').argParser((typed, earlier: T[]) => {
+    const label = labelOf(typed);
+    const parts = label === option.long ? [typed] : typed.split(separator).filter((part) => part.trim());
+    return [...new Set([...earlier, ...parts.map((part) => parse(label, part))])];
+  });
+}
+
+/** Commander would take TURNWATCH_JSON=false for true, so a flag reads its variable itself. */
+export function flagOption(flags: string, description: string): Option {
+  const variable = variableFor(new Option(flags).name());
+  const typed = process.env[variable];
+  return new Option(flags, `${description} (env: ${variable})`).default(
+    typed === undefined ? undefined : yesOrNo(variable, typed),
+  );
+}
+
+export function dataOption(): Option {
+  const fallback = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'turnwatch');
+  return valueOption('--data <dir>', "the service's own folder", folder, fallback);
+}
+
+/** Drills write here unless told otherwise, and the service always watches it. */
+export function drillJournals(data: string): string {
+  return join(data, 'drills');
+}

@@ -1,0 +1,160 @@
+import { Command, CommanderError } from 'commander';
+import { CAUSES } from '../journal/format.js';
+import { VERSION } from '../package.js';
+import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
+import { DEFAULT_LIMIT, OUTCOME_FILTERS } from '../store/filter.js';
+import { DEFAULT_SILENT_AFTER_SECONDS } from '../turns/silence.js';
+import { BadValue } from '../user-error.js';
+import { dataOption, DEFAULT_PORT, flagOption, folder, listOption, loadSettings, valueOption } from './options.js';
+import { port, positive, seconds, text, url } from './values.js';
+
+// Each command loads its own code when it runs, so that a lookup does not wait for the service's dependencies.
+
+const SECRETS_HELP = `
+Secrets have a variable only, or the same name with _FILE for a file that holds the value:
+  TURNWATCH_TELEGRAM_TOKEN  the bot token for notices
+  TURNWATCH_HEARTBEAT_URL   pinged every minute while the service is healthy
+  TURNWATCH_PASSWORD        HTTP Basic password; required off loopback
+Spans are exported when OTEL_EXPORTER_OTLP_ENDPOINT is set. Variables can stand in ~/.config/turnwatch/env.`;
+
+function withServiceOptions(command: Command): Command {
+  return command
+    .addOption(listOption('--nanoclaw <dir>', 'a NanoClaw install to watch', folder))
+    .addOption(listOption('--journals <dir>', 'a folder of <group>/<run>.jsonl journals to watch', folder))
+    .addOption(dataOption())
+    .addOption(valueOption('--host <address>', 'the address that the service listens on', text, '127.0.0.1'))
+    .addOption(valueOption('--port <number>', 'its port', port, DEFAULT_PORT))
+    .addOption(valueOption('--webhook <url>', 'where to post notices; Slack and Discord URLs work as they are', url))
+    .addOption(valueOption('--telegram-chat <id>', 'the Telegram chat that gets notices', text))
+    .addOption(valueOption('--telegram-api <url>', 'the Telegram Bot API', url, 'https://api.telegram.org'))
+    .addHelpText('after', SECRETS_HELP);
+}
+
+function addServiceCommands(program: Command): void {
+  withServiceOptions(
+    program.command('serve').description('watch journals; serve metrics and lookup; send notices and spans'),
+  )
+    .addOption(silentAfterOption())
+    .addOption(
+      valueOption(
+        '--follow-up-after <seconds>',
+        'the silence that is worth a notice if a follow-up waits (default: 0.4 of --silent-after)',
+        seconds,
+      ),
+    )
+    .addOption(valueOption('--retention-days <days>', 'how long turns are kept', positive('days', 'd'), 30))
+    .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
+    .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
+    .addOption(valueOption('--trace-url <url>', "a trace's address in your backend, with {traceId} in it", url))
+    .action(async (options) => (await import('./serve.js')).serve(options));
+
+  withServiceOptions(
+    program.command('doctor [dir]').description('check the shim, the journals, the service and export'),
+  )
+    .addOption(flagOption('--notify', 'also send a test notice'))
+    .action(async (dir, options) => (await import('./doctor.js')).doctor(dir, options));
+
+  program
+    .command('unit <systemd|launchd>')
+    .description('print a unit that runs the service on this machine')
+    .action(async (kind) => (await import('./unit.js')).unit(kind));
+}
+
+function silentAfterOption(): ReturnType<typeof valueOption> {
+  return valueOption(
+    '--silent-after <seconds>',
+    'the silence that counts as a stall',
+    seconds,
+    DEFAULT_SILENT_AFTER_SECONDS,
+  );
+}
+
+function addLookupCommands(program: Command): void {
+  const json = (): ReturnType<typeof flagOption> => flagOption('--json', 'print JSON');
+  const asTyped = (flags: string, description: string): ReturnType<typeof valueOption> =>
+    valueOption(flags, description, text);
+  program
+    .command('turns [id]')
+    .description('list turns, newest first; with an id or prefix, those of that turn, trace or thread')
+    .addOption(dataOption())
+    .addOption(asTyped('--group <name>', 'only this group'))
+    .addOption(asTyped('--outcome <outcome>', OUTCOME_FILTERS.join(', ')))
+    .addOption(asTyped('--cause <cause>', CAUSES.join(', ')))
+    .addOption(asTyped('--since <time>', 'started since: an age such as 90m or 7d, or a time such as 2027-01-02T15:00'))
+    .addOption(asTyped('--until <time>', 'started before'))
+    .addOption(asTyped('--limit <number>', `turns per page (default: ${DEFAULT_LIMIT})`))
+    .addOption(asTyped('--before <id>', 'the page after this turn'))
+    .addOption(json())
+    .action(async (id, options) => (await import('./lookup.js')).turns(id, options));
+
+  program
+    .command('show [id]')
+    .description('explain one turn, by turn, trace or thread id or a unique prefix (default: last-failed)')
+    .addOption(dataOption())
+    .addOption(asTyped('--group <name>', 'look in this group only'))
+    .addOption(flagOption('--messages', "print the messages to send again, from NanoClaw's database"))
+    .addOption(listOption('--nanoclaw <dir>', 'where NanoClaw is, if the service sees it under another path', folder))
+    .addOption(json())
+    .action(async (id, options) => (await import('./lookup.js')).show(id, options));
+
+  program
+    .command('replay <file>')
+    .description('explain a wire recording')
+    .addOption(silentAfterOption())
+    .addOption(valueOption('--turn-timeout <seconds>', "the client's own timer", seconds, DEFAULT_TURN_TIMEOUT_SECONDS))
+    .addOption(json())
+    .action(async (file, options) => (await import('./replay.js')).replay(file, options));
+}
+
+function addSetupCommands(program: Command): void {
+  program.command('tap').description('run "codex app-server" unchanged, and write its journal');
+  for (const [name, description] of [
+    ['install', 'add the shim to a NanoClaw install'],
+    ['uninstall', 'take the shim out again'],
+  ] as const) {
+    program
+      .command(`${name} <dir>`)
+      .description(description)
+      .addOption(flagOption('--dry-run', 'say what would change, and change nothing'))
+      .action(async (dir, options) => (await import('./install.js')).change(name, dir, options));
+  }
+  program
+    .command('drill [scenario]')
+    .description('run real Codex against a local stand-in, to prove that the chain pages; "list" names the scenarios')
+    .addOption(dataOption())
+    .addOption(
+      listOption(
+        '--journals <dir>',
+        'where to write the journal (default: a folder under --data that the service watches)',
+        folder,
+      ),
+    )
+    .addOption(valueOption('--group <name>', 'the name to show its turns under', text, 'drill'))
+    .addOption(valueOption('--codex <path>', 'the Codex to run (default: the one on PATH)', text))
+    .addOption(flagOption('--full', 'use the real 300 s and 600 s timers'))
+    .addOption(flagOption('--json', 'print its turns as JSON'))
+    .action(async (scenario, options) => (await import('./drill.js')).drill(scenario, options));
+}
+
+export async function run(argv: string[]): Promise<void> {
+  // A pager or `head` may stop reading.
+  process.stdout.on('error', () => {});
+  loadSettings(process.env);
+  const program = new Command('turnwatch')
+    .description('Traces, metrics and alerts for Codex turns that go silent')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  addServiceCommands(program);
+  addLookupCommands(program);
+  addSetupCommands(program);
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    throw new BadValue(
+      error.code === 'commander.help' ? 'name a command' : error.message.replace(/^error: /, '').replace(/=\S+'/, "'"),
+    );
+  }
+}

@@ -1,0 +1,149 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { dirname, join } from 'node:path';
+import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { thresholdsFor } from '../alerting/definitions.js';
+import { systemClock } from '../clock.js';
+import { isLoopback } from '../server/access.js';
+import { buildApp } from '../server/app.js';
+import { runJobs } from '../service/scheduler.js';
+import { Service } from '../service/service.js';
+import { explainStoreError } from '../store/database.js';
+import type { Backend } from '../tracing/backend.js';
+import { exportProtocol } from '../tracing/settings.js';
+import { BadValue, UserError } from '../user-error.js';
+import { drillJournals, secret } from './options.js';
+import { localUrl, receiversFrom, secretUrl, type ServiceSettings } from './service-settings.js';
+
+export interface ServeSettings extends ServiceSettings {
+  silentAfter: number;
+  followUpAfter?: number;
+  retentionDays: number;
+  publicUrl?: string;
+  allowedHost: string[];
+  traceUrl?: string;
+}
+
+export interface Running {
+  service: Service;
+  url: string;
+  stop(): Promise<void>;
+}
+
+function checkSettings({ nanoclaw, journals, traceUrl }: ServeSettings): void {
+  for (const root of nanoclaw) {
+    if (!['data/v2-sessions', 'container/agent-runner'].some((part) => existsSync(join(root, part)))) {
+      throw new BadValue(
+        `--nanoclaw ${root} is not a NanoClaw install: it has neither data/v2-sessions nor container/agent-runner`,
+      );
+    }
+  }
+  for (const root of journals) {
+    // The first shim to run makes the folder itself.
+    const usable = existsSync(root) ? statSync(root).isDirectory() : existsSync(dirname(root));
+    if (!usable) throw new BadValue(`--journals ${root} is not a folder`);
+  }
+  if (traceUrl && !traceUrl.includes('{traceId}')) throw new BadValue('--trace-url must have {traceId} in it');
+}
+
+/** The SDK costs memory, and is loaded only if it is needed. */
+async function backendFromEnvironment(): Promise<Backend | undefined> {
+  const protocol = exportProtocol(process.env);
+  return protocol && new (await import('../tracing/backend.js')).OtlpBackend(protocol);
+}
+
+export async function startService(
+  settings: ServeSettings,
+  log: Logger,
+  secrets: Pick<ConstructorParameters<typeof Service>[0], 'receivers' | 'heartbeatUrl'> & { password?: string },
+): Promise<Running> {
+  const { host, port, data, nanoclaw, retentionDays, traceUrl } = settings;
+  const { password, receivers, heartbeatUrl } = secrets;
+  if (!isLoopback(host) && !password)
+    throw new BadValue(`--host ${host} is not loopback, so TURNWATCH_PASSWORD must be set`);
+  checkSettings(settings);
+  const backend = await backendFromEnvironment();
+  try {
+    mkdirSync(drillJournals(data), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new BadValue(`--data: ${explainStoreError(error, data)}`);
+  }
+
+  let url = localUrl(host, port);
+  const service = new Service({
+    data,
+    nanoclaw,
+    journals: [...new Set([...settings.journals, drillJournals(data)])],
+    thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter),
+    retentionDays,
+    receivers,
+    backend,
+    heartbeatUrl,
+    publicUrl: () => settings.publicUrl?.replace(/\/+$/, '') ?? url,
+    clock: systemClock,
+    log,
+  });
+  const allowedHosts = [host, ...settings.allowedHost, settings.publicUrl ?? host].map((name) =>
+    (URL.parse(name.includes('://') ? name : `http://${name}`)?.hostname ?? name).replace(/^\[|\]$/g, ''),
+  );
+  const app = await buildApp({
+    service,
+    clock: systemClock,
+    log: log.child({}, { level: 'warn' }),
+    password,
+    allowedHosts,
+    traceUrl,
+  });
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    service.close();
+    const { code } = error as NodeJS.ErrnoException;
+    throw new UserError(
+      `cannot listen on ${host} port ${port} (${code})${code === 'EADDRINUSE' ? ': choose another with --port' : ''}`,
+      code === 'EADDRINUSE' ? 1 : 2,
+    );
+  }
+  url = localUrl(host, (app.server.address() as AddressInfo).port);
+  const stopJobs = runJobs(service);
+  const stop = async (): Promise<void> => {
+    await Promise.all([stopJobs(), app.close()]);
+    service.close();
+  };
+  return { service, url, stop };
+}
+
+export function stopOnSignal(stop: () => Promise<void>): void {
+  // A request to a slow backend may still be in flight, and is not waited for.
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => void stop().finally(() => process.exit()));
+}
+
+export async function serve(settings: ServeSettings): Promise<void> {
+  // A log on a full disk must not take the service down with it.
+  const output = destination({ sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
+  const log = pino(
+    { base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    output,
+  );
+  const receivers = receiversFrom(settings);
+  const running = await startService(settings, log, {
+    receivers,
+    heartbeatUrl: secretUrl('heartbeat-url'),
+    password: secret('password')?.value,
+  });
+  stopOnSignal(() => running.stop());
+  const { nanoclaw, journals, data } = settings;
+  log.info(
+    {
+      url: running.url,
+      data,
+      nanoclaw,
+      journals,
+      notices: receivers.map(({ name }) => name),
+      export: 'export' in running.service.jobs,
+    },
+    `listening at ${running.url}`,
+  );
+  if (nanoclaw.length + journals.length === 0) log.warn('only drills are watched: give --nanoclaw or --journals');
+}

@@ -1,0 +1,90 @@
+import type { Cause } from '../journal/format.js';
+import type { Outcome } from '../turns/turn.js';
+import type { Reply, Script } from './stand-in.js';
+
+export interface Timers {
+  /** Undefined leaves Codex its own. */
+  idleTimeoutSeconds?: number;
+  turnTimeoutSeconds: number;
+  steerAtSeconds: number;
+  silentAfterSeconds: number;
+}
+
+export const FULL_TIMERS: Timers = { turnTimeoutSeconds: 600, steerAtSeconds: 45, silentAfterSeconds: 300 };
+/** As at full length, the client's timer fires after the hidden retry and before the first error. */
+export const SCALED_TIMERS: Timers = {
+  idleTimeoutSeconds: 5,
+  turnTimeoutSeconds: 9.5,
+  steerAtSeconds: 1,
+  silentAfterSeconds: 4,
+};
+
+export interface Scenario {
+  description: string;
+  script: Script;
+  websockets?: boolean;
+  /** Sends a follow-up into the turn. */
+  steers?: boolean;
+  /** Then resumes the thread on a new process, with the endpoint well again. */
+  resumes?: boolean;
+  expected: { outcome: Outcome; cause: Cause | null; hiddenRetries: number }[];
+}
+
+export const ANSWER: Reply = { kind: 'answer', text: 'Done.' };
+const SILENCE: Reply = { kind: 'silence' };
+const COMPLETED = { outcome: 'completed', cause: null, hiddenRetries: 0 } as const;
+
+export const SCENARIOS = {
+  healthy: {
+    description: 'a good turn with a tool call',
+    script: { replies: [{ kind: 'command', command: 'echo drill' }, ANSWER] },
+    expected: [COMPLETED],
+  },
+  'silent-socket': {
+    description: 'the WebSocket goes silent, a follow-up is steered into the dead turn, and the thread is then resumed',
+    script: { replies: [SILENCE], silentWarmup: true },
+    steers: true,
+    resumes: true,
+    expected: [{ outcome: 'timeout', cause: 'idle_timeout', hiddenRetries: 1 }, COMPLETED],
+  },
+  'silent-sse': {
+    description: 'an HTTP stream goes silent, and the client stops Codex at its first retry notice',
+    script: { replies: [SILENCE] },
+    websockets: false,
+    expected: [{ outcome: 'abandoned', cause: 'idle_timeout', hiddenRetries: 0 }],
+  },
+  'stall-recovers': {
+    description: 'one stall, which the hidden retry mends',
+    script: { replies: [SILENCE, ANSWER] },
+    expected: [{ ...COMPLETED, hiddenRetries: 1 }],
+  },
+  'upgrade-refused': {
+    description: 'a proxy answers the WebSocket upgrade with 405',
+    script: { replies: [ANSWER], refuseUpgrade: 405 },
+    expected: [{ outcome: 'abandoned', cause: 'upgrade_refused', hiddenRetries: 1 }],
+  },
+  'usage-limit': {
+    description: 'the account has reached its usage limit',
+    script: {
+      replies: [
+        {
+          kind: 'error',
+          status: 429,
+          error: { type: 'usage_limit_reached', message: 'The usage limit has been reached' },
+        },
+      ],
+    },
+    expected: [{ outcome: 'failed', cause: 'usage_limit', hiddenRetries: 0 }],
+  },
+  'bad-key': {
+    description: 'the API key is rejected',
+    script: {
+      replies: [
+        { kind: 'error', status: 401, error: { type: 'invalid_request_error', message: 'Incorrect API key provided' } },
+      ],
+    },
+    expected: [{ outcome: 'abandoned', cause: 'auth', hiddenRetries: 1 }],
+  },
+} satisfies Record<string, Scenario>;
+
+export type ScenarioName = keyof typeof SCENARIOS;

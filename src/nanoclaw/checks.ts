@@ -1,0 +1,73 @@
+import { UserError } from '../user-error.js';
+import { coverageOf, type Coverage } from './coverage.js';
+import { planInstall } from './install.js';
+import type { NanoClaw } from './tree.js';
+
+/** One finding of `turnwatch doctor`. It has failed if it has a remedy. */
+export interface Check {
+  finding: string;
+  remedy?: string;
+  /** There was nothing to check, which is no fault. */
+  skipped?: boolean;
+}
+
+function checkShim(nanoclaw: NanoClaw): Check {
+  const remedy = `Run "turnwatch install ${nanoclaw.root}", and follow the steps that it prints.`;
+  try {
+    const actions = planInstall(nanoclaw).map(({ action }) => action);
+    if (actions.length === 0) return { finding: 'The shim is installed and current.' };
+    return {
+      finding: actions.every((action) => action === 'update')
+        ? 'The shim is not the one that this turnwatch installs.'
+        : 'The shim is not installed.',
+      remedy,
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return {
+      finding: `${error.message}.`,
+      remedy: 'Give the folder of a NanoClaw install that has the Codex provider.',
+    };
+  }
+}
+
+function checkGroup({ id, name, state, logArrives }: Coverage): Check[] {
+  const restart = `Restart it with "ncl groups restart --id ${id}", and send it a message.`;
+  switch (state) {
+    case 'idle':
+      return [
+        { finding: `${name} has run no Codex turn in the last day, or since the shim was installed.`, skipped: true },
+      ];
+    case 'unwatched':
+      return [
+        {
+          finding: `${name} is active, but writes no journal.`,
+          remedy: `${restart} If that does not help, look for "turnwatch:" in its container's log.`,
+        },
+      ];
+    case 'switched_off':
+      return [
+        {
+          finding: `The shim has switched itself off in ${name}: NanoClaw's Codex provider has changed shape.`,
+          remedy: 'Upgrade turnwatch and run "turnwatch install" again.',
+        },
+      ];
+    case 'watched': {
+      const remedy =
+        "Take LOG_FORMAT and RUST_LOG out of the group's .codex-shared/.env, and check that the container may run programs from its temporary folder.";
+      const log: Check =
+        logArrives === undefined
+          ? { finding: `No turn of ${name} has yet shown whether Codex's log arrives.`, skipped: true }
+          : logArrives
+            ? { finding: `Codex's log is arriving from ${name}.` }
+            : { finding: `Codex's log is not arriving from ${name}, so hidden retries cannot be seen.`, remedy };
+      return [{ finding: `${name} is writing journals.` }, log];
+    }
+  }
+}
+
+export async function checkNanoClaw(nanoclaw: NanoClaw, now: number): Promise<Check[]> {
+  const groups = await coverageOf(nanoclaw, now);
+  const none: Check = { finding: 'No group has run on Codex yet.', skipped: true };
+  return [checkShim(nanoclaw), ...(groups.length > 0 ? groups.flatMap(checkGroup) : [none])];
+}

@@ -1,0 +1,81 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { listFolder, statOf } from '../journal/folder.js';
+import { parseFact } from '../journal/parse.js';
+import { readChunk, START } from '../journal/reader.js';
+import { namesIn, type Group, type NanoClaw } from './tree.js';
+
+const ACTIVE_WITHIN_MS = 24 * 3600_000;
+const SLACK_MS = 60_000;
+const SESSIONS_EXAMINED = 20;
+const JOURNALS_EXAMINED = 20;
+
+export interface Coverage extends Group {
+  state: 'idle' | 'watched' | 'unwatched' | 'switched_off';
+  /** Whether Codex's log reached the newest journal. Undefined until a turn has run. */
+  logArrives?: boolean;
+}
+
+function modified(path: string): number {
+  return statOf(path)?.mtimeMs ?? 0;
+}
+
+/** When Codex last ran for the group, going by what NanoClaw and Codex write. */
+function lastActivity(folder: string, heartbeat: number): number {
+  const home = join(folder, '.codex-shared');
+  const state = listFolder(home)
+    .entries.filter(({ name }) => name.startsWith('state_'))
+    .slice(0, 20);
+  // NanoClaw rewrites config.toml for each query. A task's script moves the heartbeat without running Codex.
+  const config = modified(join(home, 'config.toml'));
+  const ran = Math.max(config || modified(home) || heartbeat, ...state.map(({ name }) => modified(join(home, name))));
+  return Math.max(config, Math.min(heartbeat, ran));
+}
+
+function newestJournal(folders: string[]): { path: string; at: number } | undefined {
+  return folders
+    .flatMap((folder) => {
+      const names = listFolder(folder)
+        .entries.map(({ name }) => name)
+        .filter((name) => name.endsWith('.jsonl'));
+      return names
+        .sort()
+        .slice(-JOURNALS_EXAMINED)
+        .map((name) => ({ path: join(folder, name), at: modified(join(folder, name)) }));
+    })
+    .sort((a, b) => b.at - a.at)[0];
+}
+
+async function groupCoverage(folder: string, group: Group, ignoreBefore: number): Promise<Coverage> {
+  const sessions: { journals: string; heartbeat: number; at: number }[] = [];
+  for (const [index, session] of namesIn(folder).entries()) {
+    const journals = `${folder}/${session}/.turnwatch`;
+    const heartbeat = modified(`${folder}/${session}/.heartbeat`);
+    sessions.push({ journals, heartbeat, at: Math.max(heartbeat, modified(journals)) });
+    if (index % 500 === 0) await nextTurn();
+  }
+  const recent = sessions.sort((a, b) => b.at - a.at).slice(0, SESSIONS_EXAMINED);
+  const activeAt = lastActivity(folder, Math.max(0, ...recent.map(({ heartbeat }) => heartbeat)));
+  const journal = newestJournal(recent.map(({ journals }) => journals));
+  if (activeAt > ignoreBefore && (journal?.at ?? 0) < activeAt - SLACK_MS) return { ...group, state: 'unwatched' };
+  if (!journal || journal.at < ignoreBefore) return { ...group, state: 'idle' };
+
+  const chunk = readChunk(journal.path, START);
+  const types = new Set(typeof chunk === 'string' ? [] : chunk.lines.map((line) => parseFact(line)?.type));
+  if (types.has('disabled')) return { ...group, state: 'switched_off' };
+  return { ...group, state: 'watched', logArrives: types.has('log') || (types.has('echo') ? false : undefined) };
+}
+
+/** Whether each Codex group that has been active is writing journals. */
+export async function coverageOf(nanoclaw: NanoClaw, now: number): Promise<Coverage[]> {
+  const sessions = statOf(nanoclaw.sessions) ? realpathSync.native(nanoclaw.sessions) : nanoclaw.sessions;
+  // What ran before the shim was installed could not have been watched.
+  const ignoreBefore = Math.max(now - ACTIVE_WITHIN_MS, modified(join(nanoclaw.shim, 'shim.js')));
+  const coverage: Coverage[] = [];
+  for (const group of nanoclaw.groups()) {
+    if (group.usesCodex && !/[/\\]|^\./.test(group.id))
+      coverage.push(await groupCoverage(join(sessions, group.id), group, ignoreBefore));
+  }
+  return coverage;
+}

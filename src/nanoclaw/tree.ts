@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../journal/folder.js';
+import { fields, text } from '../shim/json.js';
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+const REREAD_AFTER_MS = 1000;
+
+export interface Group {
+  id: string;
+  name: string;
+  usesCodex: boolean;
+}
+
+function readGroup(path: string): Group | undefined {
+  try {
+    const stats = statOf(path);
+    if (!stats?.isFile() || stats.size > MAX_CONFIG_BYTES) return undefined;
+    const config = fields(JSON.parse(readFileSync(path, 'utf8').trim()));
+    const id = text(config.agentGroupId).trim();
+    // An agent can name a group that it creates, and the name goes into labels, terminals and chat messages.
+    const name = text(config.groupName)
+      .replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069\s]+/gu, ' ')
+      .trim();
+    return id
+      ? {
+          id,
+          name: Array.from(name).slice(0, 48).join('') || id,
+          usesCodex: text(config.provider).trim().toLowerCase() === 'codex',
+        }
+      : undefined;
+  } catch {
+    // NanoClaw rewrites the file at each spawn, so it can be caught half written.
+    return undefined;
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Where things are in a NanoClaw install. */
+export class NanoClaw {
+  readonly sessions: string;
+  readonly providers: string;
+  readonly shim: string;
+  private readonly known = new Map<string, Group>();
+  private readAt = -Infinity;
+
+  constructor(readonly root: string) {
+    this.sessions = join(root, 'data', 'v2-sessions');
+    this.providers = join(root, 'container', 'agent-runner', 'src', 'providers');
+    this.shim = join(this.providers, 'turnwatch');
+  }
+
+  /** Two groups with one name are told apart by their ids. */
+  groups(): Group[] {
+    const folder = join(this.root, 'groups');
+    const groups = namesIn(folder).flatMap((name) => readGroup(join(folder, name, 'container.json')) ?? []);
+    const taken = new Set<string>();
+    for (const group of groups.toSorted((a, b) => a.id.localeCompare(b.id))) {
+      if (taken.has(group.name.toLowerCase())) group.name += ` (${group.id.slice(-12).replace(/[^\w-]/g, '')})`;
+      taken.add(group.name.toLowerCase());
+      this.known.set(group.id, group);
+    }
+    this.readAt = performance.now();
+    return groups;
+  }
+
+  nameOf(groupId: string): string {
+    if (
+      !this.known.has(groupId) &&
+      performance.now() - this.readAt > REREAD_AFTER_MS * Math.min(1, this.known.size / 100)
+    )
+      this.groups();
+    return this.known.get(groupId)?.name ?? groupId;
+  }
+}

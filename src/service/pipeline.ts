@@ -1,0 +1,163 @@
+import type { Notifier } from '../alerting/notifier.js';
+import type { Clock } from '../clock.js';
+import type { Refusal } from '../journal/refusals.js';
+import { POLL_MS, Tailer, type Root } from '../journal/tailer.js';
+import { METRICS } from '../metrics/catalogue.js';
+import { Exposition } from '../metrics/exposition.js';
+import { Series } from '../metrics/series.js';
+import { tallyTurn } from '../metrics/tally.js';
+import { deleteCursor } from '../store/cursors.js';
+import type { Database } from '../store/database.js';
+import { forgottenBefore } from '../store/retention.js';
+import { saveRun, saveTurn } from '../store/runs.js';
+import { Totals } from '../store/totals.js';
+import { openTurns } from '../turns/run.js';
+import type { Turn } from '../turns/turn.js';
+import { Ingest } from './ingest.js';
+import { Runs } from './runs.js';
+
+/** Reading gives way to requests after this long. Storing what was read takes about as long again. */
+const SLICE_MS = 12;
+/** A longer gap between two steps is the host sleeping, or the service being held up. It proves nothing about a turn. */
+const LONGEST_COUNTED_GAP_MS = 2000;
+/** Codex's log can trail the end of a turn. */
+const EXPORT_DELAY_MS = 1000;
+
+export interface PipelineOptions {
+  roots: Root[];
+  stallAfterMs: number;
+  exporting: boolean;
+  notifier: Notifier;
+  refused(group: string, reason: Refusal, path: string): void;
+}
+
+/**
+ * Journals in; turns, totals and notices out, each step in one transaction. What it holds in memory mirrors the
+ * store, so after a step has failed it must be replaced by a new one.
+ */
+export class Pipeline {
+  readonly series: Series;
+  readonly exposition: Exposition;
+  readonly tailer: Tailer;
+  private readonly totals: Totals;
+  private readonly runs: Runs;
+  private awake = 0;
+  private steppedAt: number;
+  private polledAt = -Infinity;
+  private readEverything = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    private readonly options: PipelineOptions,
+  ) {
+    this.steppedAt = clock.monotonic();
+    this.totals = new Totals(database);
+    const series = (this.series = new Series(this.totals));
+    this.exposition = new Exposition(series);
+    this.runs = new Runs(database, options.stallAfterMs, () => this.awakeNow(), clock.wall());
+    const refused = (group: string, reason: Refusal, path: string, count: number = 1): void => {
+      series.add(METRICS.refusals, [reason], count);
+      options.refused(group, reason, path);
+    };
+    const ingest = new Ingest(database, this.runs, series, clock, {
+      refused,
+      grew: (file) => this.tailer.grew(file),
+      caughtUp: () => this.readEverything,
+    });
+    this.tailer = new Tailer(
+      options.roots,
+      {
+        refused,
+        read: (file) => ingest.read(file),
+        gone: (file) => {
+          this.tailer.forget(file);
+          deleteCursor(database, file.path);
+        },
+        // NanoClaw has a folder for every group, whether or not it runs on Codex.
+        groupFound: (group, root) => {
+          if (!root.nanoclaw) series.group(group.name());
+        },
+      },
+      clock,
+    );
+  }
+
+  /** All that happened while the service was down has been read and judged. */
+  get caughtUp(): boolean {
+    return (
+      this.readEverything &&
+      (this.awake > 15_000 || [...this.runs.all()].every((tracked) => this.runs.isAlive(tracked)))
+    );
+  }
+
+  /** The open top-level turns, each with the time on its run's clock. */
+  openTurns(): { turn: Turn; now: number }[] {
+    return [...this.runs.all()].flatMap((tracked) =>
+      openTurns(tracked.run).flatMap((turn) => (turn.parent ? [] : { turn, now: this.runs.now(tracked) })),
+    );
+  }
+
+  /** Polls if it is time to, reads for one slice, and stores the results. Returns whether more is waiting. */
+  step(): boolean {
+    this.awake = this.awakeNow();
+    const began = (this.steppedAt = this.clock.monotonic());
+    const more = this.database.transaction(() => {
+      const polling = began - this.polledAt >= POLL_MS * 0.9;
+      if (polling) {
+        this.polledAt = began;
+        this.tailer.poll([...this.runs.all()].flatMap(({ file }) => file ?? []));
+      }
+      let worked = this.tailer.work();
+      while (worked && this.clock.monotonic() - began < SLICE_MS) worked = this.tailer.work();
+      this.readEverything ||= !worked;
+      if (polling) this.watchClocks();
+      this.store();
+      return worked;
+    });
+    this.runs.releaseIdle();
+    return more;
+  }
+
+  /** Stores totals that changed outside a step. */
+  flush(): void {
+    this.database.transaction(() => this.totals.save());
+  }
+
+  private awakeNow(): number {
+    return this.awake + Math.min(this.clock.monotonic() - this.steppedAt, LONGEST_COUNTED_GAP_MS);
+  }
+
+  private watchClocks(): void {
+    // Just after a start, a run's newest facts may still be in a file that has not been found yet.
+    const isRead = (tracked: { file?: unknown }): boolean => this.readEverything || tracked.file !== undefined;
+    this.runs.judgeSilentJournals(isRead);
+    for (const tracked of this.runs.all()) {
+      if (!isRead(tracked)) continue;
+      for (const turn of openTurns(tracked.run)) {
+        if (!this.options.notifier.consider(turn, this.runs.now(tracked), this.runs.isAlive(tracked))) continue;
+        tracked.run.changed.add(turn);
+        this.runs.changed.add(tracked);
+      }
+    }
+  }
+
+  private store(): void {
+    const { notifier, exporting } = this.options;
+    const wall = this.clock.wall();
+    const exportAfter = exporting ? this.clock.monotonic() + EXPORT_DELAY_MS : 0;
+    const tooOld = this.runs.changed.size > 0 ? forgottenBefore(this.database) : 0;
+    for (const tracked of this.runs.changed) {
+      for (const turn of tracked.run.changed) {
+        if (turn.startedAt < tooOld) continue;
+        tallyTurn(this.series, turn, wall);
+        notifier.consider(turn, this.runs.now(tracked), this.runs.isAlive(tracked));
+        saveTurn(this.database, tracked.key, turn, exportAfter);
+      }
+      tracked.run.changed.clear();
+      saveRun(this.database, tracked);
+    }
+    notifier.trim((receiver, count) => this.series.add(METRICS.noticesDropped, [receiver], count));
+    this.totals.save();
+  }
+}

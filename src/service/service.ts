@@ -1,0 +1,279 @@
+import type { Logger } from 'pino';
+import { Courier } from '../alerting/courier.js';
+import type { Thresholds } from '../alerting/definitions.js';
+import { Notifier } from '../alerting/notifier.js';
+import { call, type Receiver } from '../alerting/receivers.js';
+import type { Clock } from '../clock.js';
+import { REFUSALS } from '../journal/refusals.js';
+import { POLL_MS } from '../journal/tailer.js';
+import { METRICS } from '../metrics/catalogue.js';
+import { showOpenTurns } from '../metrics/open-turns.js';
+import { expireRateLimits } from '../metrics/tally.js';
+import { coverageOf } from '../nanoclaw/coverage.js';
+import { NanoClaw } from '../nanoclaw/tree.js';
+import { VERSION } from '../package.js';
+import { Database, explainStoreError } from '../store/database.js';
+import { ExportQueue } from '../store/export-queue.js';
+import { Lookup } from '../store/lookup.js';
+import { Outbox } from '../store/outbox.js';
+import { prune } from '../store/retention.js';
+import type { Backend } from '../tracing/backend.js';
+import { SpanExport } from '../tracing/export.js';
+import { plural } from '../turns/wording.js';
+import type { Health } from './health.js';
+import { Pipeline } from './pipeline.js';
+import { Troubles } from './troubles.js';
+
+const RETRY_STORE_MS = 2000;
+const PRUNE_EVERY_MS = 3600_000;
+const COVERAGE_EVERY_MS = 15_000;
+const HEARTBEAT_EVERY_MS = 60_000;
+const BEHIND_AFTER_MS = 5000;
+
+export interface ServiceOptions {
+  data: string;
+  journals: string[];
+  nanoclaw: string[];
+  thresholds: Thresholds;
+  retentionDays: number;
+  receivers: Receiver[];
+  backend?: Backend;
+  heartbeatUrl?: string;
+  publicUrl(): string;
+  clock: Clock;
+  log: Logger;
+}
+
+/** One step of a recurring job. It returns how many milliseconds to pause before the next. */
+export type Job = () => number | Promise<number>;
+
+/** Everything that `turnwatch serve` does, but for listening and for the timers that drive its jobs. */
+export class Service {
+  readonly lookup: Lookup;
+  readonly jobs: Record<string, Job>;
+  private readonly database: Database;
+  private readonly outbox: Outbox;
+  private readonly exportQueue: ExportQueue | undefined;
+  private readonly troubles: Troubles;
+  private readonly nanoclaws: NanoClaw[];
+  private readonly started: { wall: number; monotonic: number };
+  private pipeline: Pipeline;
+  private lastPoll: number | undefined;
+  private behindSince: number | undefined;
+  private pruning: Iterator<void> | undefined;
+  private unwatched: string[] = [];
+
+  constructor(private readonly options: ServiceOptions) {
+    const { clock, backend, receivers, heartbeatUrl } = options;
+    this.started = { wall: clock.wall(), monotonic: clock.monotonic() };
+    this.database = Database.openForWriting(options.data);
+    this.lookup = new Lookup(this.database, clock);
+    this.outbox = new Outbox(this.database);
+    this.troubles = new Troubles(options.log, clock);
+    this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
+    this.exportQueue = backend && new ExportQueue(this.database);
+    this.pipeline = this.newPipeline();
+    this.jobs = { prune: () => this.prune(), read: () => this.read() };
+    if (this.nanoclaws.length > 0) this.jobs.coverage = () => this.checkCoverage();
+    if (backend) this.jobs.export = this.exportJob(backend);
+    for (const receiver of receivers) this.jobs[receiver.name] = this.courierJob(receiver);
+    if (heartbeatUrl) this.jobs.heartbeat = () => this.beat(heartbeatUrl);
+  }
+
+  /** Runs one step of a job. A job that throws is tried again. */
+  async step(name: string): Promise<number> {
+    try {
+      const pause = await this.jobs[name]!();
+      this.troubles.resolve(`the ${name} job`);
+      return pause;
+    } catch (error) {
+      this.troubles.report(`the ${name} job`, explainStoreError(error, this.options.data), 'error');
+      return RETRY_STORE_MS;
+    }
+  }
+
+  health(): Health {
+    const { troubles, options } = this;
+    const { series, tailer } = this.pipeline;
+    const errors = [
+      troubles.of('the read job') ?? [],
+      tailer.status.flatMap(({ path, state }) => (state === 'lost' ? `cannot read ${path}` : [])),
+    ].flat();
+    const notices = options.receivers.map(({ name }) => ({
+      receiver: name,
+      backlog: this.outbox.backlog(name, options.clock.wall()),
+      failing: troubles.of(name),
+    }));
+    const queue = this.exportQueue?.size();
+    const behind = this.behindSince !== undefined && options.clock.monotonic() - this.behindSince > BEHIND_AFTER_MS;
+    const warnings = [
+      tailer.status.flatMap(({ path, state }) =>
+        state === 'missing' && this.lastPoll ? `${path} does not exist yet` : [],
+      ),
+      behind ? `behind on reading: ${plural(tailer.backlog, 'journal')} to go` : [],
+      this.unwatched.map((group) => `${group} uses Codex but writes no journal: run turnwatch doctor`),
+      [...series.groups].flatMap((group) =>
+        series.get(METRICS.logMissing, [group])
+          ? `${group} runs without Codex's log, so its hidden retries cannot be seen`
+          : [],
+      ),
+      ['export', 'heartbeat', ...notices.map(({ receiver }) => receiver)].flatMap(
+        (subject) => troubles.of(subject) ?? [],
+      ),
+      troubles.recentRefusals(),
+    ].flat();
+    return {
+      ok: errors.length === 0,
+      version: VERSION,
+      errors,
+      warnings,
+      watching: tailer.status,
+      groups: [...series.groups].sort(),
+      lastPollAt: this.lastPoll === undefined ? null : new Date(this.lastPoll).toISOString(),
+      silentAfterSeconds: options.thresholds.silentAfterSeconds,
+      export: queue ? { backlog: queue.waiting, refused: queue.refused, failing: troubles.of('export') } : null,
+      notices,
+    };
+  }
+
+  metrics(accept: string): Promise<{ contentType: string; body: string }> {
+    const { series, tailer, exposition } = this.pipeline;
+    const wall = this.options.clock.wall();
+    const queue = this.exportQueue?.size();
+    const cpu = process.cpuUsage();
+    showOpenTurns(series, this.pipeline.openTurns());
+    expireRateLimits(series, wall);
+    series.show(
+      METRICS.unwatched,
+      this.unwatched.map((group) => [[series.group(group)], 1]),
+    );
+    series.show(METRICS.buildInfo, [[[VERSION], 1]]);
+    series.show(METRICS.silentAfter, this.options.thresholds.silentAfterSeconds);
+    series.show(METRICS.lastPoll, (this.lastPoll ?? this.started.wall) / 1000);
+    series.show(METRICS.unreadableRoots, tailer.status.filter(({ state }) => state !== 'reading').length);
+    series.show(METRICS.watched, tailer.watched);
+    series.show(METRICS.readBacklog, tailer.backlog);
+    series.show(METRICS.exportBacklog, queue?.waiting ?? 0);
+    series.show(METRICS.exportRefused, queue?.refused ?? 0);
+    series.show(
+      METRICS.noticeBacklog,
+      this.options.receivers.map(({ name }) => [[name], this.outbox.backlog(name, wall)]),
+    );
+    series.show(METRICS.storeSize, this.database.sizeBytes);
+    series.show(METRICS.cpu, (cpu.user + cpu.system) / 1e6);
+    series.show(METRICS.memory, process.memoryUsage.rss());
+    series.show(METRICS.startTime, Math.round(this.started.wall / 1000));
+    return exposition.render(accept);
+  }
+
+  close(): void {
+    try {
+      this.pipeline.flush();
+    } finally {
+      this.database.close();
+    }
+  }
+
+  private newPipeline(): Pipeline {
+    const { clock, journals, thresholds, receivers, backend } = this.options;
+    const publicUrl = (): string => this.options.publicUrl();
+    return new Pipeline(this.database, clock, {
+      roots: [
+        ...this.nanoclaws.map((nanoclaw) => ({ path: nanoclaw.sessions, nanoclaw })),
+        ...journals.map((path) => ({ path })),
+      ],
+      stallAfterMs: thresholds.silentAfterSeconds * 1000,
+      exporting: backend !== undefined,
+      notifier: new Notifier(this.outbox, clock, { receivers, thresholds, publicUrl, startedAt: this.started.wall }),
+      // A file's name is the agent's to choose, so only its folder is logged.
+      refused: (group, reason, path) =>
+        this.troubles.report(
+          `refused ${group} ${reason}`,
+          `${group || 'a watched folder'}: ${REFUSALS[reason]}`,
+          'warn',
+          { reason, folder: path.replace(/\/[^/]*\.jsonl$/, '') },
+        ),
+    });
+  }
+
+  private read(): number {
+    const { clock } = this.options;
+    let more: boolean;
+    try {
+      more = this.pipeline.step();
+    } catch (error) {
+      this.pipeline = this.newPipeline();
+      throw error;
+    }
+    this.lastPoll = clock.wall();
+    this.behindSince = more ? (this.behindSince ?? clock.monotonic()) : undefined;
+    return more ? 0 : POLL_MS;
+  }
+
+  private prune(): number {
+    const { clock, retentionDays } = this.options;
+    // A wall clock that jumps ahead must not age everything at once.
+    const now = Math.min(clock.wall(), this.started.wall + clock.monotonic() - this.started.monotonic);
+    const pruning = this.pruning ?? prune(this.database, now - retentionDays * 86_400_000);
+    this.pruning = undefined;
+    if (pruning.next().done) return PRUNE_EVERY_MS;
+    this.pruning = pruning;
+    return 0;
+  }
+
+  private async checkCoverage(): Promise<number> {
+    const { clock } = this.options;
+    const began = clock.monotonic();
+    const groups = (await Promise.all(this.nanoclaws.map((nanoclaw) => coverageOf(nanoclaw, clock.wall())))).flat();
+    for (const { name } of groups) this.pipeline.series.group(name);
+    this.unwatched = groups
+      .filter(({ state }) => state === 'unwatched' || state === 'switched_off')
+      .map(({ name }) => name);
+    return Math.max(COVERAGE_EVERY_MS, Math.min(300_000, (clock.monotonic() - began) * 500));
+  }
+
+  private exportJob(backend: Backend): Job {
+    const spanExport = new SpanExport(this.exportQueue!, this.lookup, backend, this.options.clock, {
+      exported: (turns) => {
+        this.pipeline.series.add(METRICS.exported, [], turns);
+        this.troubles.resolve('export');
+      },
+      failed: (why) => {
+        this.pipeline.series.add(METRICS.exportFailures, []);
+        this.troubles.report(
+          'export',
+          `the trace backend did not take the spans (${why}); they are kept and sent again`,
+        );
+      },
+    });
+    return () => spanExport.step();
+  }
+
+  private courierJob(receiver: Receiver): Job {
+    const { name } = receiver;
+    const courier = new Courier(receiver, this.outbox, this.options.clock, {
+      sent: (notices) => {
+        this.pipeline.series.add(METRICS.noticesSent, [name], notices);
+        this.troubles.resolve(name);
+      },
+      failed: (why) => {
+        this.pipeline.series.add(METRICS.noticeFailures, [name]);
+        this.troubles.report(name, `a notice did not reach ${name} (${why}); it is kept and sent again`);
+      },
+      caughtUp: () => this.pipeline.caughtUp,
+      publicUrl: () => this.options.publicUrl(),
+    });
+    return () => courier.step();
+  }
+
+  /** A service that cannot deliver its notices is as good as dead, so that stops the heartbeat too. */
+  private async beat(url: string): Promise<number> {
+    const { ok, lastPollAt, notices } = this.health();
+    const mute = notices.length > 0 && notices.every(({ failing }) => failing);
+    if (!ok || !lastPollAt || mute) return 1000;
+    const failure = await call(url);
+    if (failure) this.troubles.report('heartbeat', `the heartbeat URL could not be reached (${failure.why})`);
+    else this.troubles.resolve('heartbeat');
+    return HEARTBEAT_EVERY_MS;
+  }
+}
