@@ -34,6 +34,7 @@ import { followUpQueued } from './steers.js';
 import { isSettled, type Turn } from './turn.js';
 
 const SWEEP_EVERY_MS = 250;
+const LOG_LAG_MS = 1000;
 /** How long a turn that has ended, or is about to, listens for late lines. */
 export const LINGER_MS = 5000;
 export const VANISH_AFTER_MS = 60_000;
@@ -178,13 +179,15 @@ function routeLogged(
   const now = run.state.mono;
   if (fact.type === 'warmup') threadOf(run, fact.thread).warming = !fact.done;
   const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : latestTurnOn(run, fact.thread);
-  if (!turn || now - (turn.end?.at ?? now) > 1000) return;
-  if (threadOf(run, turn.threadId!).warming && turn.firstOutput === undefined) return;
+  if (!turn || now - (turn.end?.at ?? now) > LOG_LAG_MS) return;
+  // Once the model has long been answering, the warm-up is over, whatever the log has failed to say.
+  const answering = now - (turn.firstOutput ?? now) > LOG_LAG_MS;
+  if (threadOf(run, turn.threadId!).warming && !answering) return;
   noticeStall(run, turn, now);
   run.changed.add(turn);
   switch (fact.type) {
     case 'warmup':
-      if (!fact.done || turn.firstOutput !== undefined) return;
+      if (!fact.done || answering) return;
       turn.startup = { start: turn.startup?.start ?? turn.start, end: now };
       return warmupEnded(turn);
     case 'request':

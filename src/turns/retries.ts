@@ -105,9 +105,11 @@ export function fallbackWarned(run: Run, turn: Turn, fact: FactOf<'fallback_warn
 export function errorReported(run: Run, turn: Turn, fact: Reason & { willRetry: boolean; number?: number }): void {
   const { willRetry, number } = fact;
   const candidates = unsettled(turn).filter((fault) => fault.logged && !fault.reported && !fault.fallback);
+  // After a fatal error 0.138 goes on with a pending steer, and the log of that request can overtake the error.
+  const steerIsNext = turn.steers.some((steer) => steer.accepted && !steer.echoed);
   const earlier = willRetry
     ? (candidates.findLast((fault) => fault.number === number) ?? candidates.findLast((fault) => !fault.number))
-    : candidates.findLast((fault) => !fault.retried);
+    : candidates.findLast((fault) => !fault.retried || (steerIsNext && !fault.number));
   const fault = join(run, turn, earlier, fact);
   if (fault)
     Object.assign(fault, { reported: true, retried: willRetry, fatal: !willRetry, number: number ?? fault.number });
@@ -124,7 +126,6 @@ export function errorReported(run: Run, turn: Turn, fact: Reason & { willRetry: 
  * line that opens it does not: from 0.169 Codex connects first, and leaves that line out if connecting fails.
  */
 export function warmupEnded(turn: Turn): void {
-  if (turn.firstOutput !== undefined) return;
   turn.attempts = [];
   turn.faults = turn.faults.filter((fault) => fault.reported || fault.warned || fault.counted);
   for (const fault of turn.faults) fault.logged = false;
