@@ -150,6 +150,18 @@ export class Lookup {
     )[0];
   }
 
+  /** The open turns that have been silent for longest, and how many are open in all. */
+  mostSilent(limit: number): { found: FoundTurn[]; total: number } {
+    const isOpen = `outcome = 'open' AND outcome != 'completed'`;
+    const lastProgressAt = `started_at + (t.body ->> 'lastProgress') - (t.body ->> 'start')`;
+    const index = indexFor({ outcome: 'open' });
+    return {
+      found: this.select(`${isOpen} ORDER BY ${lastProgressAt}, t.key LIMIT ?`, [limit], index),
+      total: this.database.get<{ total: number }>(`SELECT count(*) AS total FROM turns ${index} WHERE ${isOpen}`)!
+        .total,
+    };
+  }
+
   /** Top-level turns by outcome, in equal stretches of time from `since`. */
   countOutcomes(since: number, stretchMs: number): { stretch: number; outcome: Outcome; count: number }[] {
     return this.database.all(
