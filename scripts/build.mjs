@@ -21,3 +21,13 @@ buildSync({
     js: '// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
   },
 });
+
+// The pages' script, style sheet and icon.
+buildSync({
+  entryPoints: ['pages.ts', 'pages.css', 'icon.svg'].map((file) => `src/server/pages/browser/${file}`),
+  outdir: 'dist/assets',
+  bundle: true,
+  format: 'esm',
+  target: 'es2022',
+  loader: { '.svg': 'copy' },
+});

@@ -6,6 +6,7 @@ import { AmbiguousTurn, UnknownTurn } from '../store/lookup.js';
 import { BadValue } from '../user-error.js';
 import { guardAccess, type Access } from './access.js';
 import { registerApi } from './api.js';
+import { pages } from './pages/routes.js';
 
 export interface AppOptions extends Access {
   service: Pick<Service, 'lookup' | 'health' | 'metrics'>;
@@ -65,5 +66,6 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
     return reply.type(contentType).send(body);
   });
   registerApi(app, service.lookup, clock);
+  await app.register(pages, { service, clock, traceUrl: options.traceUrl, statusFor });
   return app;
 }

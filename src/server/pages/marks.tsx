@@ -1,0 +1,93 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { TurnRecord } from '../../turns/record.js';
+import { isFailure, type Outcome } from '../../turns/turn.js';
+
+/** How much something should worry the reader. Each tone has a shape as well as a colour. */
+export type Tone = 'good' | 'quiet' | 'running' | 'warning' | 'bad';
+
+const SHAPES: Record<Tone, string> = {
+  good: 'M3 8.5l3.3 3.3L13 4.8',
+  quiet: 'M5.5 4v8M10.5 4v8',
+  running: 'M5 3.5v9L12.5 8z',
+  warning: 'M8 2.2L14.3 13.3H1.7zM8 6.6v2.6M8 11.2v.1',
+  bad: 'M4 4l8 8M12 4l-8 8',
+};
+
+export function Icon({ tone }: { tone: Tone }): VNode {
+  return (
+    <svg class={`icon ${tone}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={SHAPES[tone]} />
+    </svg>
+  );
+}
+
+export function isStalled({ outcome, stalls }: TurnRecord): boolean {
+  return outcome === 'open' && stalls.some((stall) => !stall.recovered);
+}
+
+export function toneOfOutcome(outcome: Outcome): Tone {
+  if (isFailure(outcome)) return 'bad';
+  return outcome === 'open' ? 'running' : outcome === 'completed' ? 'good' : 'quiet';
+}
+
+export function toneOf(record: TurnRecord): Tone {
+  return isStalled(record) ? 'warning' : toneOfOutcome(record.outcome);
+}
+
+export function statusOf(record: TurnRecord): string {
+  return isStalled(record) ? 'stalled' : record.outcome;
+}
+
+export function Badge({ record }: { record: TurnRecord }): VNode {
+  const tone = toneOf(record);
+  return (
+    <span class={`badge ${tone}`}>
+      <Icon tone={tone} />
+      {statusOf(record)}
+    </span>
+  );
+}
+
+export function Tag({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <span class={`tag ${tone ?? 'quiet'}`}>{children}</span>;
+}
+
+/** An agent can name a group. `bdi` keeps a right-to-left name from reordering the words around it. */
+export function GroupName({ record }: { record: TurnRecord }): VNode {
+  return (
+    <>
+      <bdi>{record.group}</bdi> {record.parentId && <Tag>sub-agent</Tag>}
+    </>
+  );
+}
+
+/** In UTC, until the page's script puts it in the reader's zone. */
+export function Time({ at, format }: { at: string | number; format: 'clock' | 'short' | 'full' }): VNode {
+  const iso = new Date(at).toISOString();
+  const [date, time] = iso.split('T') as [string, string];
+  return (
+    <time dateTime={iso} data-format={format}>
+      {format === 'clock' ? time.slice(0, 5) : `${date} ${time.slice(0, 8)}${format === 'full' ? ' UTC' : ''}`}
+    </time>
+  );
+}
+
+/** Copies the text of the element whose id is `of`. It is shown only where the page's script runs. */
+export function CopyButton({ of, what }: { of: string; what: string }): VNode {
+  return (
+    <button type="button" class="small scripted" data-copy={of} data-keep aria-live="polite">
+      <span>Copy</span>
+      <span class="unseen"> {what}</span>
+    </button>
+  );
+}
+
+/** With thousands marked. Intl would cost the service several megabytes. */
+export function count(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** An SVG length. The content security policy allows no inline style, so bars are placed with attributes. */
+export function percent(fraction: number): string {
+  return `${Number((Math.min(1, Math.max(0, fraction)) * 100).toFixed(2))}%`;
+}

@@ -1,0 +1,34 @@
+import type { VNode } from 'preact';
+import type { Health } from '../../service/health.js';
+import { Icon, type Tone } from './marks.js';
+
+const MAX_SHOWN = 4;
+
+function Notice({ tone, title, lines }: { tone: Tone; title: string; lines: string[] }): VNode | null {
+  if (lines.length === 0) return null;
+  const items = lines.map((line) => <li>{line}</li>);
+  return (
+    <section id={`trouble-${tone}`} class={`notice ${tone}`} aria-label={title}>
+      <strong>
+        <Icon tone={tone} /> {title}
+      </strong>
+      <ul>{items.slice(0, MAX_SHOWN)}</ul>
+      {items.length > MAX_SHOWN && (
+        <details>
+          <summary>and {items.length - MAX_SHOWN} more</summary>
+          <ul>{items.slice(MAX_SHOWN)}</ul>
+        </details>
+      )}
+    </section>
+  );
+}
+
+/** A quiet page must not pass for a quiet bot, so whatever turnwatch cannot see comes before all else. */
+export function Troubles({ health }: { health: Health }): VNode {
+  return (
+    <>
+      <Notice tone="bad" title="turnwatch is blind: turns may be missing or out of date" lines={health.errors} />
+      <Notice tone="warning" title="turnwatch is behind, or cannot see everything" lines={health.warnings} />
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import { messageCount } from '../../turns/diagnosis.js';
+import type { TurnRecord } from '../../turns/record.js';
+import { duration, plural } from '../../turns/wording.js';
+import { useLinks } from './links.js';
+import { Badge, GroupName, Tag, Time } from './marks.js';
+
+/** Codex's ids begin with the time, so the first 8 digits are shared by a minute's turns. */
+const SHORT_ID_LENGTH = 13;
+
+function Notes({ record }: { record: TurnRecord }): VNode {
+  const hidden = record.retries.filter((retry) => retry.hidden).length;
+  const reported = record.retries.length - hidden;
+  const missing = (['lost', 'unanswered'] as const).map((fate) => {
+    const messages = messageCount(record.steers.filter((steer) => steer.fate === fate));
+    return messages > 0 && <Tag tone="bad">{`${messages} ${fate}`}</Tag>;
+  });
+  return (
+    <>
+      {hidden > 0 && <Tag tone="warning">{plural(hidden, 'hidden retry', 'hidden retries')}</Tag>}
+      {reported > 0 && <Tag>{plural(reported, 'retry', 'retries')}</Tag>}
+      {missing}
+      {!record.logAvailable && record.threadId && <Tag>no log</Tag>}
+    </>
+  );
+}
+
+export function TurnTable({ records, wholeIds }: { records: TurnRecord[]; wholeIds?: boolean }): VNode {
+  const links = useLinks();
+  return (
+    <table class={wholeIds ? 'turns whole-ids' : 'turns'}>
+      <thead>
+        <tr>
+          <th>Started</th>
+          <th>Group</th>
+          <th>Outcome</th>
+          <th class="figure">Took</th>
+          <th class="figure">Longest silence</th>
+          <th>Retries and steers</th>
+          <th>Turn</th>
+        </tr>
+      </thead>
+      <tbody>
+        {records.map((record) => (
+          <tr data-key={record.id} class={record.failure ? 'failure' : undefined}>
+            <td class="started">
+              <a class="covering" href={links.turn(record.id)}>
+                <Time at={record.startedAt} format="short" />
+              </a>
+            </td>
+            <td class="group">
+              <GroupName record={record} />
+            </td>
+            <td class="outcome">
+              <Badge record={record} /> {record.cause && <code>{record.cause}</code>}
+            </td>
+            <td class="figure took">{duration(record.durationSeconds)}</td>
+            <td class="figure silence">{duration(record.longestSilenceSeconds)}</td>
+            <td class="notes">
+              <Notes record={record} />
+            </td>
+            <td class="id">
+              <code>{wholeIds ? record.id : record.id.slice(0, SHORT_ID_LENGTH)}</code>
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,135 @@
+import type { VNode } from 'preact';
+import type { Row, Waterfall } from '../../../tracing/waterfall.js';
+import type { TurnRecord } from '../../../turns/record.js';
+import { plural } from '../../../turns/wording.js';
+import { useLinks } from '../links.js';
+import { count, isStalled, percent, Tag } from '../marks.js';
+import { Axis, extentOf } from './axis.js';
+import { outlineOf, SPANS_PER_PAGE, type Fold } from './outline.js';
+import { Cells, SpanRow } from './span-row.js';
+import { blindStretch } from './view.js';
+
+interface TimelineProps {
+  record: TurnRecord;
+  waterfall: Waterfall;
+  /** Shows the spans from this number on, counting from 1, instead of the outline. */
+  from?: number;
+}
+
+type Stretch = { start: number; end: number };
+
+/** A stalled turn's axis runs on to the client's timer, to show how long is left. A page of spans is zoomed to. */
+function axisFor({ record, waterfall }: TimelineProps, page: Row[] | undefined): Axis {
+  const origin = waterfall.rows[0]!.span.start;
+  const steps = page?.map(({ span }) => span).filter(({ role }) => role !== 'turn');
+  const { start, end } = steps?.length ? extentOf(steps) : waterfall;
+  const timer = !page && isStalled(record) && !record.parentId ? origin + record.turnTimeoutSeconds * 1000 : end;
+  return new Axis(origin, start, Math.max(end, timer));
+}
+
+function Backdrop({ axis, blind }: { axis: Axis; blind?: Stretch }): VNode {
+  const [from, to] = blind ? [Math.max(0, axis.place(blind.start)), Math.min(1, axis.place(blind.end))] : [0, 0];
+  return (
+    <svg class="backdrop" aria-hidden="true">
+      <pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
+        <rect width="2" height="6" />
+      </pattern>
+      {to > from && <rect class="blind" x={percent(from)} width={percent(to - from)} height="100%" />}
+      {axis.ticks().map(({ place }) => (
+        <line x1={percent(place)} x2={percent(place)} y2="100%" />
+      ))}
+    </svg>
+  );
+}
+
+function Ruler({ axis }: { axis: Axis }): VNode {
+  return (
+    <div class="line ruler" aria-hidden="true">
+      <span class="label">Span</span>
+      <span class="figure at">At</span>
+      <span class="figure took">Took</span>
+      <svg class="track">
+        {axis.ticks().map(({ place, label }) => (
+          <text x={percent(place)} y="14" text-anchor={place < 0.04 ? 'start' : place > 0.96 ? 'end' : 'middle'}>
+            {label}
+          </text>
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+function FoldRow({ fold: { from, spans }, id, axis }: { fold: Fold; id: string; axis: Axis }): VNode {
+  const links = useLinks();
+  const errors = spans.filter(({ error }) => error).length;
+  return (
+    <a class="line span fold" data-key={`fold ${from}`} href={links.spans(id, from)}>
+      <Cells kind="fold" depth={1} axis={axis} {...extentOf(spans)}>
+        <span class="name">{count(spans.length)} more spans</span>{' '}
+        {errors > 0 && <Tag tone="bad">{plural(errors, 'error')}</Tag>}
+      </Cells>
+    </a>
+  );
+}
+
+function Paging({ id, first, total }: { id: string; first: number; total: number }): VNode {
+  const links = useLinks();
+  const next = first + SPANS_PER_PAGE;
+  return (
+    <nav class="actions paging" aria-label="Pages of spans">
+      <a class="button" href={links.spans(id)}>
+        Whole turn
+      </a>
+      {first > 1 && (
+        <a class="button" href={links.spans(id, Math.max(1, first - SPANS_PER_PAGE))}>
+          Earlier spans
+        </a>
+      )}
+      {next <= total && (
+        <a class="button" rel="next" href={links.spans(id, next)}>
+          Later spans
+        </a>
+      )}
+    </nav>
+  );
+}
+
+export function Timeline(props: TimelineProps): VNode {
+  const { record, waterfall, from } = props;
+  const { rows } = waterfall;
+  const first = Math.min(from ?? 1, rows.length);
+  const page = from === undefined ? undefined : rows.slice(first - 1, first - 1 + SPANS_PER_PAGE);
+  const axis = axisFor(props, page);
+  const seconds = blindStretch(record);
+  const blind = seconds && { start: axis.origin + seconds.from * 1000, end: axis.origin + seconds.to * 1000 };
+  return (
+    <section id="timeline" aria-labelledby="timeline-title">
+      <div class="heading">
+        <h2 id="timeline-title">Timeline</h2>
+        <p class="muted">
+          {page
+            ? `Spans ${count(first)} to ${count(first + page.length - 1)} of ${count(rows.length)}.`
+            : `${count(rows.length)} ${rows.length === 1 ? 'span' : 'spans'}.`}{' '}
+          Open one for its attributes. × marks an error.
+        </p>
+      </div>
+      <div class="card waterfall">
+        <Ruler axis={axis} />
+        <div class="lines">
+          <Backdrop axis={axis} blind={blind} />
+          {(page ?? outlineOf(rows)).map((line) =>
+            'spans' in line ? <FoldRow fold={line} id={record.id} axis={axis} /> : <SpanRow {...line} axis={axis} />,
+          )}
+          {blind && !page && (
+            <div class="line span blind" data-key="blind">
+              <Cells kind="blind" depth={0} axis={axis} {...blind}>
+                <span class="name">{record.client ?? 'Client'} blind</span> <Tag>not told of the fault</Tag>
+              </Cells>
+            </div>
+          )}
+        </div>
+      </div>
+      {page && <Paging id={record.id} first={first} total={rows.length} />}
+    </section>
+  );
+}

@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { diagnose } from '../../../turns/diagnosis.js';
+import type { TurnRecord } from '../../../turns/record.js';
+import { isMissing } from '../../../turns/steers.js';
+import { duration } from '../../../turns/wording.js';
+import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
+import { SilenceMeter } from '../silence-meter.js';
+import { blindStretch } from './view.js';
+
+const MAX_RESEND_SHOWN = 60;
+
+function Resend({ record }: { record: TurnRecord }): VNode | null {
+  const prompt = record.failure && !record.parentId ? [{ ...record.prompt, atSeconds: null }] : [];
+  const messages = [...prompt, ...record.steers].filter(isMissing).flatMap(({ messages, fate, atSeconds }) => {
+    const unnumbered =
+      atSeconds === null ? (
+        'The prompt'
+      ) : (
+        <>
+          Steer of <Time at={Date.parse(record.startedAt) + atSeconds * 1000} format="clock" />
+        </>
+      );
+    const names = messages.length > 0 ? messages.map((number) => `#${number}`) : [unnumbered];
+    return names.map((name) => ({ name, fate }));
+  });
+  if (messages.length === 0) return null;
+  const isNumbered = messages.some(({ name }) => typeof name === 'string' && name.startsWith('#'));
+  return (
+    <div id="resend">
+      <h2>Send again</h2>
+      <ul class="resend">
+        {messages.slice(0, MAX_RESEND_SHOWN).map(({ name, fate }) => (
+          <li>
+            <strong>{name}</strong> <Tag tone="bad">{fate}</Tag>
+          </li>
+        ))}
+        {messages.length > MAX_RESEND_SHOWN && <li>and {count(messages.length - MAX_RESEND_SHOWN)} more</li>}
+      </ul>
+      {isNumbered && (
+        <>
+          <p class="muted">To read them, run this on the host:</p>
+          <p class="copyable">
+            <code id="read-messages">turnwatch show {record.id} --messages</code>
+            <CopyButton of="read-messages" what="the command" />
+          </p>
+        </>
+      )}
+    </div>
+  );
+}
+
+function Figures({ record }: { record: TurnRecord }): VNode {
+  const blind = blindStretch(record);
+  const figures = {
+    Duration: record.durationSeconds,
+    'Longest silence': record.longestSilenceSeconds,
+    'First output': record.timeToFirstOutputSeconds,
+    'First fault': record.timeToFirstFaultSeconds,
+    'First error': record.timeToFirstErrorSeconds,
+    'Client blind for': blind ? blind.to - blind.from : null,
+  };
+  return (
+    <dl class="figures">
+      {Object.entries(figures).map(([name, seconds]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd class={seconds === null ? 'muted' : undefined}>{seconds === null ? 'none' : duration(seconds)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** The diagnosis and what to do, which is what a tired reader came for. */
+export function Verdict({ record, stallSeconds }: { record: TurnRecord; stallSeconds: number }): VNode {
+  const { findings, nextStep } = diagnose(record);
+  const [headline, ...rest] = findings;
+  return (
+    <section id="verdict" class={`card verdict ${toneOf(record)}`} aria-label="Diagnosis">
+      <div class="findings">
+        <p class="headline">{headline}</p>
+        {rest.length > 0 && (
+          <ul>
+            {rest.map((finding) => (
+              <li>{finding}</li>
+            ))}
+          </ul>
+        )}
+        {record.outcome === 'open' && <SilenceMeter record={record} stallSeconds={stallSeconds} />}
+      </div>
+      <div class="advice">
+        {nextStep && (
+          <div id="next-step">
+            <h2>Next step</h2>
+            <p>{nextStep}</p>
+          </div>
+        )}
+        <Resend record={record} />
+      </div>
+      <Figures record={record} />
+    </section>
+  );
+}
