@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { DEFAULT_RULE_SETTINGS } from '../alerting/rules-settings.js';
 import { CAUSES } from '../journal/format.js';
 import { VERSION } from '../package.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
@@ -35,13 +36,7 @@ function addServiceCommands(program: Command): void {
     program.command('serve').description('watch journals; serve metrics and lookup; send notices and spans'),
   )
     .addOption(silentAfterOption())
-    .addOption(
-      valueOption(
-        '--follow-up-after <seconds>',
-        'the silence that is worth a notice if a follow-up waits (default: 0.4 of --silent-after)',
-        seconds,
-      ),
-    )
+    .addOption(followUpAfterOption())
     .addOption(valueOption('--retention-days <days>', 'how long turns are kept', positive('days', 'd'), 30))
     .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
     .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
@@ -67,6 +62,34 @@ function silentAfterOption(): ReturnType<typeof valueOption> {
     seconds,
     DEFAULT_SILENT_AFTER_SECONDS,
   );
+}
+
+function followUpAfterOption(): ReturnType<typeof valueOption> {
+  return valueOption(
+    '--follow-up-after <seconds>',
+    'the silence that is worth a warning if a follow-up waits (default: 0.4 of --silent-after)',
+    seconds,
+  );
+}
+
+function addRulesCommand(program: Command): void {
+  const { failuresInARow, hiddenRetriesPerDay, headroomPercent, holdSeconds, job, publicUrl } = DEFAULT_RULE_SETTINGS;
+  const command = program
+    .command('rules')
+    .description('print the Prometheus alerting rules')
+    .addOption(silentAfterOption())
+    .addOption(followUpAfterOption())
+    .action(async (options) => (await import('./rules.js')).rules(options));
+  for (const option of [
+    valueOption('--failures-in-a-row <n>', 'the run of failures that pages', positive('turns', ''), failuresInARow),
+    valueOption('--hidden-retries <n>', 'how many in a day warn', positive('retries', ''), hiddenRetriesPerDay),
+    valueOption('--headroom <percent>', 'the rate limit left that warns', positive('percent', '%'), headroomPercent),
+    valueOption('--hold <seconds>', 'how long an alert about a single event fires', seconds, holdSeconds),
+    valueOption('--job <name>', 'the scrape job', text, job),
+    valueOption('--public-url <url>', "the service's address in links; {instance} is the scraped one", url, publicUrl),
+    valueOption('--runbook-url <url>', "where docs/runbooks.md is published (default: the service's /runbooks)", url),
+  ])
+    command.addOption(option);
 }
 
 function addLookupCommands(program: Command): void {
@@ -148,6 +171,7 @@ export async function run(argv: string[]): Promise<void> {
   addServiceCommands(program);
   addLookupCommands(program);
   addSetupCommands(program);
+  addRulesCommand(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {
