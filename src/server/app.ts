@@ -7,6 +7,7 @@ import { BadValue } from '../user-error.js';
 import { guardAccess, type Access } from './access.js';
 import { registerApi } from './api.js';
 import { pages } from './pages/routes.js';
+import { registerRunbooks } from './runbooks.js';
 
 export interface AppOptions extends Access {
   service: Pick<Service, 'lookup' | 'health' | 'metrics'>;
@@ -66,6 +67,7 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
     return reply.type(contentType).send(body);
   });
   registerApi(app, service.lookup, clock);
+  registerRunbooks(app);
   await app.register(pages, { service, clock, traceUrl: options.traceUrl, statusFor });
   return app;
 }
