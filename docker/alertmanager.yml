@@ -1,0 +1,62 @@
+# Nothing is sent until you fill in a receiver. Uncomment Telegram, the webhook or both, under both receivers.
+
+route:
+  receiver: turnwatch-warning
+  group_by: [alertname, job, instance, group]
+  # Long enough for the alert that inhibits this one to arrive first.
+  group_wait: 15s
+  group_interval: 15s
+  repeat_interval: 24h
+  routes:
+    - matchers: ['severity = critical']
+      receiver: turnwatch-page
+      group_wait: 5s
+      repeat_interval: 12h
+    # An alert that resolves while inhibited stays on record as sent, and its next firing would count as a repeat.
+    - matchers: ['alertname =~ "CodexFollowUpWaiting|CodexTurnTimedOut|CodexTurnFailed"']
+      repeat_interval: 5m
+
+# CodexSteersLost is never inhibited: it is the only word that a message has to be sent again.
+inhibit_rules:
+  - source_matchers: ['alertname = CodexTurnSilent']
+    target_matchers: ['alertname =~ "CodexFollowUpWaiting|CodexTurnTimedOut|CodexTurnFailed"']
+    equal: [job, instance, group]
+  - source_matchers: ['alertname = CodexToolSilent']
+    target_matchers: ['alertname = CodexTurnTimedOut']
+    equal: [job, instance, group]
+  - source_matchers: ['alertname =~ "CodexAuthFailing|CodexUsageLimitReached"']
+    target_matchers: ['alertname =~ "CodexTurnsFailing|CodexTurnTimedOut"']
+    equal: [job, instance, group]
+  - source_matchers: ['alertname = CodexUsageLimitReached']
+    target_matchers: ['alertname = CodexRateLimitHeadroomLow']
+    equal: [job, instance, group]
+  - source_matchers: ['alertname = CodexTurnsFailing']
+    target_matchers: ['alertname =~ "CodexTurnTimedOut|CodexTurnFailed"']
+    equal: [job, instance, group]
+
+templates:
+  - /etc/alertmanager/turnwatch.tmpl
+
+# An empty parse_mode makes Telegram show a group's name as it is, whatever characters it has.
+receivers:
+  - name: turnwatch-page
+    # telegram_configs:
+    #   - bot_token: BOT_TOKEN
+    #     chat_id: CHAT_ID
+    #     api_url: https://api.telegram.org
+    #     parse_mode: ''
+    #     message: '{{ template "turnwatch.message" . }}'
+    # webhook_configs:
+    #   - url: WEBHOOK_URL
+
+  - name: turnwatch-warning
+    # telegram_configs:
+    #   - bot_token: BOT_TOKEN
+    #     chat_id: CHAT_ID
+    #     api_url: https://api.telegram.org
+    #     parse_mode: ''
+    #     message: '{{ template "turnwatch.message" . }}'
+    #     disable_notifications: true
+    #     send_resolved: false
+    # webhook_configs:
+    #   - url: WEBHOOK_URL
