@@ -26,7 +26,7 @@ function Header({ live, searched }: Pick<LayoutProps, 'live' | 'searched'>): VNo
           value={searched}
           aria-label="Turn, trace or thread id"
           aria-keyshortcuts="/"
-          placeholder="Turn, trace or thread id, or a prefix"
+          placeholder="Turn, trace or thread id"
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}

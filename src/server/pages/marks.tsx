@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { TurnRecord } from '../../turns/record.js';
 import { isFailure, type Outcome } from '../../turns/turn.js';
+import { plural } from '../../turns/wording.js';
+import { hiddenRetries, isStalled, lacksLog } from './readings.js';
 
 /** How much something should worry the reader. Each tone has a shape as well as a colour. */
 export type Tone = 'good' | 'quiet' | 'running' | 'warning' | 'bad';
@@ -19,10 +21,6 @@ export function Icon({ tone }: { tone: Tone }): VNode {
       <path d={SHAPES[tone]} />
     </svg>
   );
-}
-
-export function isStalled({ outcome, stalls }: TurnRecord): boolean {
-  return outcome === 'open' && stalls.some((stall) => !stall.recovered);
 }
 
 export function toneOfOutcome(outcome: Outcome): Tone {
@@ -50,6 +48,12 @@ export function Badge({ record }: { record: TurnRecord }): VNode {
 
 export function Tag({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
   return <span class={`tag ${tone ?? 'quiet'}`}>{children}</span>;
+}
+
+export function HiddenRetriesTag({ record }: { record: TurnRecord }): VNode | null {
+  const hidden = hiddenRetries(record);
+  if (hidden > 0) return <Tag tone="warning">{plural(hidden, 'hidden retry', 'hidden retries')}</Tag>;
+  return lacksLog(record) && record.outcome !== 'open' ? <Tag>no log</Tag> : null;
 }
 
 /** An agent can name a group. `bdi` keeps a right-to-left name from reordering the words around it. */

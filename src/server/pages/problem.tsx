@@ -32,7 +32,7 @@ function Explanation({ error }: { error: Error }): VNode {
         <ul class="muted">
           <li>The start of an id is enough, and so is a link, a traceparent or a log line with the id in it.</li>
           <li>
-            Turns are removed when they are older than <code>--retention-days</code>.
+            Turns are removed when they are older than <code class="unbroken">--retention-days</code>.
           </li>
           <li>Each service knows only the turns of its own host.</li>
         </ul>

@@ -3,24 +3,23 @@ import { messageCount } from '../../turns/diagnosis.js';
 import type { TurnRecord } from '../../turns/record.js';
 import { duration, plural } from '../../turns/wording.js';
 import { useLinks } from './links.js';
-import { Badge, GroupName, Tag, Time } from './marks.js';
+import { Badge, GroupName, HiddenRetriesTag, Tag, Time } from './marks.js';
+import { hiddenRetries } from './readings.js';
 
 /** Codex's ids begin with the time, so the first 8 digits are shared by a minute's turns. */
 const SHORT_ID_LENGTH = 13;
 
 function Notes({ record }: { record: TurnRecord }): VNode {
-  const hidden = record.retries.filter((retry) => retry.hidden).length;
-  const reported = record.retries.length - hidden;
+  const reported = record.retries.length - hiddenRetries(record);
   const missing = (['lost', 'unanswered'] as const).map((fate) => {
     const messages = messageCount(record.steers.filter((steer) => steer.fate === fate));
     return messages > 0 && <Tag tone="bad">{`${messages} ${fate}`}</Tag>;
   });
   return (
     <>
-      {hidden > 0 && <Tag tone="warning">{plural(hidden, 'hidden retry', 'hidden retries')}</Tag>}
+      <HiddenRetriesTag record={record} />
       {reported > 0 && <Tag>{plural(reported, 'retry', 'retries')}</Tag>}
       {missing}
-      {!record.logAvailable && record.threadId && <Tag>no log</Tag>}
     </>
   );
 }

@@ -25,7 +25,8 @@ async function update(address: string): Promise<string | undefined> {
   const url = new URL(address, location.origin + location.pathname);
   const response = await fetch(url, { signal: AbortSignal.timeout(GIVE_UP_MS) });
   if (response.status === 404) return 'turnwatch no longer has a turn with this id.';
-  if (!response.ok) return `turnwatch answers with an error (HTTP ${response.status}).`;
+  // With a bad filter, the rest of the page is still good.
+  if (!response.ok && response.status !== 400) return `turnwatch answers with an error (HTTP ${response.status}).`;
   const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
   if (paused) return undefined;
   showLocalTimes(fresh);

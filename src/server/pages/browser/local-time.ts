@@ -42,7 +42,7 @@ function inReadersZone(typed: string, after: Date | undefined): Date | undefined
 export function enableLocalFilters(): void {
   for (const input of document.querySelectorAll<HTMLInputElement>('[data-instant]')) {
     if (input.dataset.instant) input.value = asTyped(new Date(Number(input.dataset.instant)));
-    input.placeholder = '3h, 15:00 or a date';
+    input.placeholder = '3h, 15:00, date';
   }
   document.addEventListener('formdata', (event) => {
     const { formData } = event as FormDataEvent;

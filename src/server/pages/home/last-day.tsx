@@ -8,7 +8,7 @@ import { HOUR_MS, type Hour } from './view.js';
 /** One failure among a thousand turns must still be seen. */
 const LEAST_HEIGHT = 0.05;
 /** The room above the tallest bar is for its count of failures. */
-const TALLEST = 0.8;
+const TALLEST = 0.75;
 const LABEL_EVERY_HOURS = 4;
 
 function total(hours: Hour[], outcomes: readonly Outcome[]): number {
@@ -23,8 +23,8 @@ function HourBar({ hour, busiest }: { hour: Hour; busiest: number }): VNode {
   const links = useLinks();
   const turns = total([hour], OUTCOMES);
   const failures = total([hour], FAILURES);
-  const completed = total([hour], ['completed']);
-  const stack = Object.entries({ good: completed, quiet: turns - completed - failures, bad: failures });
+  const { completed = 0, interrupted = 0, open = 0 } = hour.counts;
+  const stack = Object.entries({ good: completed, quiet: interrupted, running: open, bad: failures });
   let top = 1;
   const bars = stack.map(([tone, part]) => {
     if (part === 0) return null;

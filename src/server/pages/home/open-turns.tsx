@@ -4,14 +4,14 @@ import { messageCount } from '../../../turns/diagnosis.js';
 import type { TurnRecord } from '../../../turns/record.js';
 import { duration, plural } from '../../../turns/wording.js';
 import { useLinks } from '../links.js';
-import { Badge, count, GroupName, Tag, toneOf } from '../marks.js';
+import { Badge, count, GroupName, HiddenRetriesTag, Tag, toneOf } from '../marks.js';
 import { SilenceMeter } from '../silence-meter.js';
 import type { HomeView } from './view.js';
 
 function OpenTurn({ record, stallSeconds }: { record: TurnRecord; stallSeconds: number }): VNode {
   const links = useLinks();
   const waiting = messageCount(record.steers.filter((steer) => steer.waiting));
-  const hidden = record.retries.filter((retry) => retry.hidden).length;
+
   return (
     <li data-key={record.id} class={`open-turn ${toneOf(record)}`}>
       <div class="who">
@@ -19,12 +19,15 @@ function OpenTurn({ record, stallSeconds }: { record: TurnRecord; stallSeconds: 
           <GroupName record={record} />
         </a>
         <Badge record={record} />
-        <p class="muted">Running for {duration(record.durationSeconds)}</p>
+        <p class="muted">
+          Running for {duration(record.durationSeconds)}
+          {!record.parentId && ` of ${duration(record.turnTimeoutSeconds)}`}
+        </p>
       </div>
       <SilenceMeter record={record} stallSeconds={stallSeconds} />
       <div class="notes">
         {waiting > 0 && <Tag tone="warning">{plural(waiting, 'message')} waiting</Tag>}
-        {hidden > 0 && <Tag tone="warning">{plural(hidden, 'hidden retry', 'hidden retries')}</Tag>}
+        <HiddenRetriesTag record={record} />
       </div>
     </li>
   );

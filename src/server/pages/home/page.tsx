@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { Layout } from '../layout.js';
 import { useLinks } from '../links.js';
-import { isStalled } from '../marks.js';
+import { isStalled } from '../readings.js';
 import { Troubles } from '../troubles.js';
 import { LastDay } from './last-day.js';
 import { OpenTurns } from './open-turns.js';

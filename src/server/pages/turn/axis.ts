@@ -1,6 +1,11 @@
 /** As many labels as fit on a phone. */
 const MAX_STEPS = 6;
 
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
 /** Places wall times on the waterfall. Its labels count from `origin`, the turn's start. */
 export class Axis {
   private readonly length: number;
@@ -18,6 +23,10 @@ export class Axis {
     return (time - this.start) / this.length;
   }
 
+  shows({ start, end }: Stretch): boolean {
+    return this.place(start) <= 1 && this.place(end) >= 0;
+  }
+
   ticks(): { place: number; label: string }[] {
     const magnitude = 10 ** Math.max(0, Math.floor(Math.log10(this.length / MAX_STEPS)));
     const step = magnitude * [1, 2, 5, 10].find((size) => Math.floor(this.length / (size * magnitude)) <= MAX_STEPS)!;
@@ -30,7 +39,7 @@ export class Axis {
   }
 }
 
-export function extentOf(spans: { start: number; end: number }[]): { start: number; end: number } {
+export function extentOf(spans: Stretch[]): Stretch {
   return {
     start: spans.reduce((earliest, { start }) => Math.min(earliest, start), Infinity),
     end: spans.reduce((latest, { end }) => Math.max(latest, end), -Infinity),

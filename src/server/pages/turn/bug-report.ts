@@ -2,11 +2,12 @@ import { VERSION } from '../../../package.js';
 import { diagnose } from '../../../turns/diagnosis.js';
 import type { TurnRecord } from '../../../turns/record.js';
 import { duration } from '../../../turns/wording.js';
+import { hiddenRetries, lacksLog } from '../readings.js';
 
 /** For a public tracker, so it also leaves out the names of the group and its tools, which can be private. */
 export function bugReport(record: TurnRecord): string {
   const seconds = (value: number | null): string => (value === null ? 'none' : duration(value));
-  const hidden = record.retries.filter((retry) => retry.hidden).length;
+  const hidden = lacksLog(record) ? 'hidden ones not known' : `${hiddenRetries(record)} hidden`;
   const facts = {
     Outcome: [record.outcome, record.cause, record.httpStatus && `HTTP ${record.httpStatus}`],
     Started: [record.startedAt],
@@ -14,7 +15,7 @@ export function bugReport(record: TurnRecord): string {
     'First output': [seconds(record.timeToFirstOutputSeconds)],
     'First fault': [seconds(record.timeToFirstFaultSeconds)],
     'First error': [seconds(record.timeToFirstErrorSeconds)],
-    Retries: [String(record.retries.length), record.logAvailable ? `${hidden} hidden` : 'hidden ones not known'],
+    Retries: [String(record.retries.length), hidden],
     Turn: [record.id],
     Thread: [record.threadId ?? 'none'],
     Versions: [`Codex ${record.codexVersion ?? 'unknown'}`, record.model, `turnwatch ${VERSION}`],

@@ -6,6 +6,8 @@ export const SPANS_PER_PAGE = 200;
 const KEPT_AT_EACH_END = 6;
 const KEPT_OF_EACH_KIND = 20;
 const SLOWEST_KEPT = 5;
+/** The share of the turn that makes a step slow. */
+const SLOW_SHARE = 0.01;
 
 /** Spans that are left out. `from` is the number of the first, counting from 1. */
 export interface Fold {
@@ -28,9 +30,11 @@ function tellingRows(rows: Row[]): Row[] {
     const matching = rows.filter(({ span }) => isTelling(span));
     return [...matching.slice(0, half), ...matching.slice(-half)];
   });
+  const lengthOf = ({ span }: Row): number => span.end - span.start;
+  const slow = lengthOf(rows[0]!) * SLOW_SHARE;
   const slowest = rows
-    .filter(({ span }) => span.role === 'tool' || span.role === 'chat')
-    .sort(({ span: a }, { span: b }) => b.end - b.start - (a.end - a.start))
+    .filter((row) => (row.span.role === 'tool' || row.span.role === 'chat') && lengthOf(row) > slow)
+    .sort((a, b) => lengthOf(b) - lengthOf(a))
     .slice(0, SLOWEST_KEPT);
   return [...rows.slice(0, KEPT_AT_EACH_END), ...rows.slice(-KEPT_AT_EACH_END), ...ofEachKind, ...slowest];
 }

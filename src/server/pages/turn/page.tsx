@@ -42,9 +42,6 @@ function Title({ record, traceUrl }: TurnPageProps): VNode {
         <a class="button" href={`${links.turn(record.id)}/otlp.json`} download>
           Download OTLP JSON
         </a>
-        <a class="button" href={links.record(record.id)}>
-          Record
-        </a>
       </p>
     </div>
   );

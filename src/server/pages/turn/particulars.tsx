@@ -72,11 +72,13 @@ function Details({ record }: { record: TurnRecord }): VNode {
 }
 
 export function Particulars({ record }: { record: TurnRecord }): VNode {
+  const links = useLinks();
   return (
     <div id="particulars" class="pair">
       <section aria-labelledby="details-title">
         <div class="heading">
           <h2 id="details-title">Details</h2>
+          <a href={links.record(record.id)}>As JSON</a>
         </div>
         <Details record={record} />
       </section>

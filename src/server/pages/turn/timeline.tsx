@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { Row, Waterfall } from '../../../tracing/waterfall.js';
 import type { TurnRecord } from '../../../turns/record.js';
-import { plural } from '../../../turns/wording.js';
+import { duration, plural } from '../../../turns/wording.js';
 import { useLinks } from '../links.js';
-import { count, isStalled, percent, Tag } from '../marks.js';
-import { Axis, extentOf } from './axis.js';
+import { count, percent, Tag } from '../marks.js';
+import { blindStretch, isStalled } from '../readings.js';
+import { Axis, extentOf, type Stretch } from './axis.js';
 import { outlineOf, SPANS_PER_PAGE, type Fold } from './outline.js';
 import { Cells, SpanRow } from './span-row.js';
-import { blindStretch } from './view.js';
 
 interface TimelineProps {
   record: TurnRecord;
@@ -16,15 +16,18 @@ interface TimelineProps {
   from?: number;
 }
 
-type Stretch = { start: number; end: number };
+/** The client's timer, if it is what a stalled turn is heading for. */
+function timerOf(record: TurnRecord, origin: number): Stretch | undefined {
+  const isTicking = isStalled(record) && !record.parentId && record.durationSeconds < record.turnTimeoutSeconds;
+  return isTicking ? { start: origin, end: origin + record.turnTimeoutSeconds * 1000 } : undefined;
+}
 
-/** A stalled turn's axis runs on to the client's timer, to show how long is left. A page of spans is zoomed to. */
+/** A stalled turn's axis runs on to the client's timer. A page of spans is zoomed to. */
 function axisFor({ record, waterfall }: TimelineProps, page: Row[] | undefined): Axis {
   const origin = waterfall.rows[0]!.span.start;
   const steps = page?.map(({ span }) => span).filter(({ role }) => role !== 'turn');
-  const { start, end } = steps?.length ? extentOf(steps) : waterfall;
-  const timer = !page && isStalled(record) && !record.parentId ? origin + record.turnTimeoutSeconds * 1000 : end;
-  return new Axis(origin, start, Math.max(end, timer));
+  const { start, end } = extentOf(steps?.length ? steps : [waterfall, timerOf(record, origin) ?? waterfall]);
+  return new Axis(origin, start, end);
 }
 
 function Backdrop({ axis, blind }: { axis: Axis; blind?: Stretch }): VNode {
@@ -69,6 +72,31 @@ function FoldRow({ fold: { from, spans }, id, axis }: { fold: Fold; id: string; 
         {errors > 0 && <Tag tone="bad">{plural(errors, 'error')}</Tag>}
       </Cells>
     </a>
+  );
+}
+
+/** The client's side of the turn, which has no spans. */
+function ClientRows({ record, axis, blind }: { record: TurnRecord; axis: Axis; blind?: Stretch }): VNode {
+  const client = record.client ?? 'Client';
+  const left = duration(record.turnTimeoutSeconds - record.durationSeconds);
+  const rows = [
+    { kind: 'blind', stretch: blind, name: `${client} blind`, note: 'not told of the fault' },
+    { kind: 'timeout', stretch: timerOf(record, axis.origin), name: `${client}'s timer`, note: `${left} left` },
+  ] as const;
+  return (
+    <>
+      {rows.map(
+        ({ kind, stretch, name, note }) =>
+          stretch &&
+          axis.shows(stretch) && (
+            <div class={`line span ${kind}`} data-key={kind}>
+              <Cells kind={kind} depth={0} axis={axis} {...stretch}>
+                <span class="name">{name}</span> <Tag>{note}</Tag>
+              </Cells>
+            </div>
+          ),
+      )}
+    </>
   );
 }
 
@@ -120,13 +148,7 @@ export function Timeline(props: TimelineProps): VNode {
           {(page ?? outlineOf(rows)).map((line) =>
             'spans' in line ? <FoldRow fold={line} id={record.id} axis={axis} /> : <SpanRow {...line} axis={axis} />,
           )}
-          {blind && !page && (
-            <div class="line span blind" data-key="blind">
-              <Cells kind="blind" depth={0} axis={axis} {...blind}>
-                <span class="name">{record.client ?? 'Client'} blind</span> <Tag>not told of the fault</Tag>
-              </Cells>
-            </div>
-          )}
+          <ClientRows record={record} axis={axis} blind={blind} />
         </div>
       </div>
       {page && <Paging id={record.id} first={first} total={rows.length} />}

@@ -4,8 +4,8 @@ import type { TurnRecord } from '../../../turns/record.js';
 import { isMissing } from '../../../turns/steers.js';
 import { duration } from '../../../turns/wording.js';
 import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
+import { blindStretch, lacksLog } from '../readings.js';
 import { SilenceMeter } from '../silence-meter.js';
-import { blindStretch } from './view.js';
 
 const MAX_RESEND_SHOWN = 60;
 
@@ -40,7 +40,9 @@ function Resend({ record }: { record: TurnRecord }): VNode | null {
         <>
           <p class="muted">To read them, run this on the host:</p>
           <p class="copyable">
-            <code id="read-messages">turnwatch show {record.id} --messages</code>
+            <code id="read-messages">
+              turnwatch show {record.id} <span class="unbroken">--messages</span>
+            </code>
             <CopyButton of="read-messages" what="the command" />
           </p>
         </>
@@ -51,20 +53,21 @@ function Resend({ record }: { record: TurnRecord }): VNode | null {
 
 function Figures({ record }: { record: TurnRecord }): VNode {
   const blind = blindStretch(record);
+  const unseen = lacksLog(record) ? 'unknown' : 'none';
   const figures = {
     Duration: record.durationSeconds,
     'Longest silence': record.longestSilenceSeconds,
-    'First output': record.timeToFirstOutputSeconds,
-    'First fault': record.timeToFirstFaultSeconds,
-    'First error': record.timeToFirstErrorSeconds,
-    'Client blind for': blind ? blind.to - blind.from : null,
+    'First output': record.timeToFirstOutputSeconds ?? 'none',
+    'First fault': record.timeToFirstFaultSeconds ?? unseen,
+    'First error': record.timeToFirstErrorSeconds ?? 'none',
+    'Client blind for': blind ? blind.to - blind.from : unseen,
   };
   return (
     <dl class="figures">
       {Object.entries(figures).map(([name, seconds]) => (
         <div>
           <dt>{name}</dt>
-          <dd class={seconds === null ? 'muted' : undefined}>{seconds === null ? 'none' : duration(seconds)}</dd>
+          {typeof seconds === 'number' ? <dd>{duration(seconds)}</dd> : <dd class="muted">{seconds}</dd>}
         </div>
       ))}
     </dl>

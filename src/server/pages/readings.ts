@@ -1,0 +1,27 @@
+// What more than one part of the pages reads off a turn's record.
+import type { TurnRecord } from '../../turns/record.js';
+
+export function isStalled({ outcome, stalls }: TurnRecord): boolean {
+  return outcome === 'open' && stalls.some((stall) => !stall.recovered);
+}
+
+export function hiddenRetries({ retries }: TurnRecord): number {
+  return retries.filter((retry) => retry.hidden).length;
+}
+
+/** Hidden retries could not be seen, so that none must not read as healthy. */
+export function lacksLog({ logAvailable, threadId }: TurnRecord): boolean {
+  return !logAvailable && threadId !== null;
+}
+
+/**
+ * From the first fault until the client's first error, in seconds from the turn's start. A client that has had no
+ * error is still blind, unless the turn got over the fault.
+ */
+export function blindStretch(record: TurnRecord): { from: number; to: number } | undefined {
+  const from = record.timeToFirstFaultSeconds;
+  const to = record.timeToFirstErrorSeconds ?? (record.failure || isStalled(record) ? record.durationSeconds : null);
+  if (from === null || to === null) return undefined;
+  // The log has a reported failure a moment before the client does, which is not blindness.
+  return record.retries.some(({ hidden, atSeconds }) => hidden && atSeconds < to) ? { from, to } : undefined;
+}
