@@ -45,6 +45,8 @@ type Value = string | number;
 type Row = { key: number; run: number; body: string; mono: number; heard_at: number; folder: string };
 
 const NEWEST_FIRST = 'ORDER BY started_at DESC, t.key DESC';
+const AMONG_LATEST =
+  'started_at >= (SELECT min(started_at) FROM (SELECT started_at FROM turns ORDER BY started_at DESC LIMIT 2000))';
 const beginsWith = (column: string): string => `${column} >= ? AND ${column} < ? || char(127)`;
 
 /** The index that narrows a filter most. SQLite has no statistics here, and would often choose a slow one. */
@@ -96,7 +98,11 @@ export class Lookup {
       const { turn, key } = this.find(before, group);
       where('started_at <= ? AND (started_at < ? OR t.key < ?)', turn.startedAt, turn.startedAt, key);
     }
-    return this.select(`${conditions.join(' AND ')} ${NEWEST_FIRST} LIMIT ?`, [...values, limit], indexFor(filter));
+    const newest = (among: string, index: string): FoundTurn[] =>
+      this.select(`${conditions.join(' AND ')} AND ${among} ${NEWEST_FIRST} LIMIT ?`, [...values, limit], index);
+    // Codex's ids begin with the time, so a short prefix matches every turn, and sorting them all takes seconds.
+    const latest = id ? newest(AMONG_LATEST, 'INDEXED BY turns_time') : [];
+    return latest.length === limit ? latest : newest('1', indexFor(filter));
   }
 
   /** `nextPage` is the value of `before` that gives the next page, if there is one. */
