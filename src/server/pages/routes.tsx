@@ -10,6 +10,7 @@ import type { SpanMaker } from '../../tracing/sdk.js';
 import { traceOf } from '../../tracing/trace.js';
 import { FILTER_QUERY, TURN_REQUEST } from '../api.js';
 import { registerAssets } from './assets.js';
+import { hourCounter } from './home/hours.js';
 import { HomePage } from './home/page.js';
 import { homeView } from './home/view.js';
 import { Links, LinksContext } from './links.js';
@@ -45,6 +46,7 @@ export async function pages(server: FastifyInstance, options: PageOptions): Prom
   const { service, clock, traceUrl, statusFor } = options;
   const { lookup } = service;
   const app = server.withTypeProvider<TypeBoxTypeProvider>();
+  const countHours = hourCounter(lookup, clock);
   let spanMaker: SpanMaker | undefined;
 
   app.setErrorHandler((error: Error, request, reply) => {
@@ -60,7 +62,7 @@ export async function pages(server: FastifyInstance, options: PageOptions): Prom
   registerAssets(app);
 
   app.get('/', { schema: { querystring: FILTER_QUERY } }, ({ query }, reply) => {
-    const view = homeView(lookup, service.health(), query, clock.wall());
+    const view = { ...homeView(lookup, query, clock.wall()), health: service.health(), hours: countHours() };
     return send(reply.code(view.listing.problem ? 400 : 200), <HomePage {...view} />);
   });
 

@@ -3,7 +3,7 @@ import { FAILURES, OUTCOMES, type Outcome } from '../../../turns/turn.js';
 import { plural } from '../../../turns/wording.js';
 import { useLinks } from '../links.js';
 import { count, Icon, percent, Time, toneOfOutcome } from '../marks.js';
-import { HOUR_MS, type Hour } from './view.js';
+import { HOUR_MS, type Hour } from './hours.js';
 
 /** One failure among a thousand turns must still be seen. */
 const LEAST_HEIGHT = 0.05;

@@ -2,18 +2,11 @@ import type { Health } from '../../../service/health.js';
 import { parseFilter, type TurnFilter, type TypedFilter } from '../../../store/filter.js';
 import type { Lookup } from '../../../store/lookup.js';
 import type { TurnRecord } from '../../../turns/record.js';
-import type { Outcome } from '../../../turns/turn.js';
 import { UserError } from '../../../user-error.js';
 import { FILTER_QUERY } from '../../api.js';
+import type { Hour } from './hours.js';
 
-export const HOUR_MS = 3_600_000;
-const HOURS = 24;
 const MAX_OPEN_SHOWN = 12;
-
-export interface Hour {
-  start: number;
-  counts: Partial<Record<Outcome, number>>;
-}
 
 export interface Listing {
   typed: TypedFilter;
@@ -35,18 +28,6 @@ export interface HomeView {
   listing: Listing;
 }
 
-/** This hour and the 23 before it. */
-function hoursUntil(lookup: Lookup, now: number): Hour[] {
-  const since = (Math.floor(now / HOUR_MS) - HOURS + 1) * HOUR_MS;
-  const hours = Array.from({ length: HOURS }, (_, index): Hour => ({ start: since + index * HOUR_MS, counts: {} }));
-  for (const { stretch, outcome, count } of lookup.countOutcomes(since, HOUR_MS)) {
-    // A container's clock can be ahead of ours.
-    const { counts } = hours[Math.min(stretch, HOURS - 1)]!;
-    counts[outcome] = (counts[outcome] ?? 0) + count;
-  }
-  return hours;
-}
-
 function listingFor(lookup: Lookup, query: TypedFilter, now: number): Listing {
   const isFilter = (name: string): boolean => Object.hasOwn(FILTER_QUERY.properties, name);
   const typed: TypedFilter = Object.fromEntries(Object.entries(query).filter(([name]) => isFilter(name)));
@@ -61,14 +42,16 @@ function listingFor(lookup: Lookup, query: TypedFilter, now: number): Listing {
   }
 }
 
-export function homeView(lookup: Lookup, health: Health, query: TypedFilter, now: number): HomeView {
+export function homeView(
+  lookup: Lookup,
+  query: TypedFilter,
+  now: number,
+): Pick<HomeView, 'empty' | 'open' | 'listing'> {
   const listing = listingFor(lookup, query, now);
   const { found, total } = lookup.mostSilent(MAX_OPEN_SHOWN);
   return {
-    health,
     empty: !listing.problem && listing.records.length === 0 && lookup.list({ limit: 1 }).length === 0,
     open: { records: found.map(({ record }) => record), total },
-    hours: hoursUntil(lookup, now),
     listing,
   };
 }

@@ -10,7 +10,10 @@ const STATES: Record<RootStatus['state'], [Tone, string]> = {
 };
 
 const STEPS: [what: string, commands: string][] = [
-  ['See a stall now. Real Codex runs against a stand-in, and needs no account.', 'turnwatch drill'],
+  [
+    'See a stall now. Real Codex runs against a stand-in, and needs no account. Give it the same --data as this service.',
+    'turnwatch drill',
+  ],
   [
     'Watch NanoClaw: add the shim, serve that folder, and send the bot a message.',
     'turnwatch install ~/nanoclaw\nturnwatch serve --nanoclaw ~/nanoclaw',

@@ -11,20 +11,22 @@ const MAX_RESEND_SHOWN = 60;
 
 function Resend({ record }: { record: TurnRecord }): VNode | null {
   const prompt = record.failure && !record.parentId ? [{ ...record.prompt, atSeconds: null }] : [];
-  const messages = [...prompt, ...record.steers].filter(isMissing).flatMap(({ messages, fate, atSeconds }) => {
+  const missing = [...prompt, ...record.steers].filter(isMissing);
+  const isNumbered = missing.some(({ messages }) => messages.length > 0);
+  const messages = missing.flatMap(({ messages, fate, atSeconds }) => {
     const unnumbered =
       atSeconds === null ? (
         'The prompt'
       ) : (
         <>
-          Steer of <Time at={Date.parse(record.startedAt) + atSeconds * 1000} format="clock" />
+          The steer at <Time at={Date.parse(record.startedAt) + atSeconds * 1000} format="clock" />
         </>
       );
     const names = messages.length > 0 ? messages.map((number) => `#${number}`) : [unnumbered];
     return names.map((name) => ({ name, fate }));
   });
   if (messages.length === 0) return null;
-  const isNumbered = messages.some(({ name }) => typeof name === 'string' && name.startsWith('#'));
+
   return (
     <div id="resend">
       <h2>Send again</h2>
