@@ -45,7 +45,7 @@ export function observeChild(child: ChildProcess, session: Session): void {
   if (stderr) {
     beforeCall(stderr, 'push', (chunk, encoding) => {
       read('stderr', chunk, encoding);
-      drainIfUnread(stderr);
+      drainIfUnread(stderr, ArrayBuffer.isView(chunk) ? chunk.byteLength : 0);
     });
     // Bun reads nothing from a pipe until it is asked to.
     stderr.read(0);
@@ -65,6 +65,7 @@ export function observeChild(child: ChildProcess, session: Session): void {
 }
 
 /** With its log on, Codex fills a stderr that nobody reads, and then blocks. */
-function drainIfUnread(stderr: Readable): void {
-  if (stderr.readableFlowing === null && stderr.readableLength >= stderr.readableHighWaterMark / 2) stderr.resume();
+function drainIfUnread(stderr: Readable, arriving: number): void {
+  const full = stderr.readableLength + arriving >= stderr.readableHighWaterMark;
+  if (full && stderr.readableFlowing === null) stderr.resume();
 }

@@ -18,13 +18,14 @@ export function newRunId(wall: number): string {
 export class JournalFile {
   private descriptor: number | undefined;
   private lines = '';
-  private unwritten = Buffer.alloc(0);
+  private readonly unwritten: Buffer[] = [];
+  private unwrittenBytes = 0;
 
   constructor(readonly path: string) {}
 
   add(fact: Fact): void {
     // A fact dropped here leaves a gap in the numbers, which the service reports.
-    if (this.unwritten.length < MAX_UNWRITTEN_BYTES) this.lines += `${JSON.stringify(fact)}\n`;
+    if (this.unwrittenBytes < MAX_UNWRITTEN_BYTES) this.lines += `${JSON.stringify(fact)}\n`;
   }
 
   get behind(): boolean {
@@ -33,14 +34,19 @@ export class JournalFile {
 
   /** Throws if the journal cannot be written. The next call tries again. */
   flush(): void {
-    if (this.lines) this.unwritten = Buffer.concat([this.unwritten, Buffer.from(this.lines)]);
+    if (this.lines) this.unwritten.push(Buffer.from(this.lines));
+    // Facts are ASCII.
+    this.unwrittenBytes += this.lines.length;
     this.lines = '';
     while (this.behind) {
       if (this.descriptor === undefined) {
         mkdirSync(dirname(this.path), { recursive: true });
         this.descriptor = openSync(this.path, APPEND, 0o644);
       }
-      this.unwritten = this.unwritten.subarray(writeSync(this.descriptor, this.unwritten));
+      const written = writeSync(this.descriptor, this.unwritten[0]!);
+      this.unwrittenBytes -= written;
+      if (written === this.unwritten[0]!.length) this.unwritten.shift();
+      else this.unwritten[0] = this.unwritten[0]!.subarray(written);
     }
   }
 

@@ -1,6 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { setTimeout as pause } from 'node:timers/promises';
 import { observeChild } from './child.js';
 import { codexLogEnv } from './codex-log.js';
 import { Session, type SessionOptions } from './session.js';
@@ -9,6 +11,8 @@ const FORWARDED = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2
 const NOT_A_SERVER = /^(--help|-h|--version|-V|help|generate-.*|daemon)$/;
 /** How long a process that Codex left behind may hold its pipes open after it has gone. */
 const DRAIN_MS = 1000;
+const STDERR_BUFFER_BYTES = 16 * 1024 * 1024;
+const STDERR_PATIENCE_MS = 3000;
 /** Ends Codex's process group when the tap's end of the pipe closes, which it does even on SIGKILL. */
 const WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"';
 
@@ -35,13 +39,34 @@ function mirrorEnd(child: ChildProcess, command: string): void {
     failedToStart = error.code === 'ENOENT' ? 127 : 126;
   });
   child.on('close', (code, signal) => {
-    const flushed = [process.stdout, process.stderr].map(
-      (stream) => new Promise((resolve) => stream.write('', resolve)),
-    );
-    void Promise.all(flushed).then(() => {
+    const flushed = (stream: NodeJS.WriteStream): Promise<unknown> =>
+      new Promise((resolve) => stream.write('', resolve));
+    void Promise.all([
+      flushed(process.stdout),
+      Promise.race([flushed(process.stderr), pause(STDERR_PATIENCE_MS)]),
+    ]).then(() => {
       if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
       process.exit(failedToStart ?? code ?? 128 + constants.signals[signal!]);
     });
+  });
+}
+
+/** The log is on for turnwatch's sake, so a client that does not read it loses it, and Codex is not held up. */
+function relayStderr(stderr: Readable): void {
+  let unread = false;
+  let patience: NodeJS.Timeout | undefined;
+  const goOn = (dropping: boolean): void => {
+    clearTimeout(patience);
+    unread = dropping;
+    stderr.resume();
+  };
+  process.stderr.on('drain', () => goOn(false)).on('error', () => goOn(true));
+  stderr.on('data', (chunk: Buffer) => {
+    if (unread) return;
+    process.stderr.write(chunk);
+    if (process.stderr.writableLength < STDERR_BUFFER_BYTES) return;
+    stderr.pause();
+    patience = setTimeout(() => goOn(true), STDERR_PATIENCE_MS);
   });
 }
 
@@ -55,11 +80,8 @@ function relay(child: ChildProcess): void {
   });
   process.stdin.on('error', () => stdin!.end());
   stdout!.pipe(process.stdout);
-  stderr!.pipe(process.stderr);
   process.stdout.on('error', () => stdout!.destroy());
-  // The log is on only for turnwatch's sake, so a client that will not have it must not stop Codex.
-  process.stderr.on('error', () => stderr!.resume());
-  stderr!.on('pause', () => process.stderr.writableLength < 16 * 1024 * 1024 && stderr!.resume());
+  relayStderr(stderr!);
 
   child.on('exit', () => {
     // The npm launcher can die and leave the real binary running.
