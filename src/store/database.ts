@@ -103,8 +103,13 @@ export class Database {
   }
 
   close(): void {
-    this.connection.close();
-    this.lock?.close();
+    try {
+      // SQLite would do this on closing, but prepared statements keep the connection alive until they are collected.
+      if (this.lock) this.connection.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } finally {
+      this.connection.close();
+      this.lock?.close();
+    }
   }
 
   private statement(sql: string): StatementSyncInstance {
