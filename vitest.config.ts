@@ -10,7 +10,7 @@ export default defineConfig({
       // In process, on an injected clock.
       project('unit', ['test/**/*.test.{ts,tsx}'], ['test/live/**', 'test/system/**'], 60_000, 0),
       // The built commands, real Codex and Bun: all that npm installs.
-      project('live', ['test/live/**/*.test.ts'], [], 120_000, 1),
+      project('live', ['test/live/**/*.test.ts'], [], 90_000, 1),
       // Prometheus, Alertmanager, Chromium, an OTLP backend and the other tools that .ci/run installs.
       project('system', ['test/system/**/*.test.ts'], [], 600_000, 2),
     ],

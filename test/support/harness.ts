@@ -7,23 +7,12 @@ import type { Failure } from '../../src/alerting/receivers.js';
 import type { Message } from '../../src/alerting/summary.js';
 import { buildApp, type AppOptions } from '../../src/server/app.js';
 import { Service, type ServiceOptions } from '../../src/service/service.js';
+import { FakeClock } from './clock.js';
 import { sample } from './exposition.js';
 import { tempDir } from './files.js';
 import { Journal } from './journal.js';
 
-export const NOON = Date.parse('2027-01-02T12:00:00Z');
-
-export class FakeClock {
-  wallMs = NOON;
-  monotonicMs = 0;
-  wall = () => this.wallMs;
-  monotonic = () => this.monotonicMs;
-
-  advance(ms: number) {
-    this.wallMs += ms;
-    this.monotonicMs += ms;
-  }
-}
+export { NOON } from './clock.js';
 
 interface Feed {
   journal: Journal;

@@ -1,0 +1,57 @@
+import { mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { ROOT, tempDir, write } from './files.js';
+
+export const PROVIDERS = 'container/agent-runner/src/providers';
+export const BARREL = "// Providers register themselves.\n\nimport './codex.js';\n";
+
+/** A folder laid out as a NanoClaw install with the Codex provider. */
+export class NanoClawTree {
+  readonly root = tempDir();
+  readonly providers = join(this.root, PROVIDERS);
+
+  constructor(barrel = BARREL) {
+    write(join(this.providers, 'index.ts'), barrel);
+    write(join(this.providers, 'codex.ts'), readFileSync(join(ROOT, 'test/support/programs/provider.ts')));
+    write(join(this.root, 'container/agent-runner/package.json'), '{"type":"module"}');
+    mkdirSync(join(this.root, 'data/v2-sessions'), { recursive: true });
+  }
+
+  group(agentGroupId: string, groupName: string, provider = 'codex') {
+    write(
+      join(this.root, 'groups', agentGroupId, 'container.json'),
+      JSON.stringify({ agentGroupId, groupName, provider }),
+    );
+    return this;
+  }
+
+  session(group: string, session = 'sess-1') {
+    const path = join(this.root, 'data/v2-sessions', group, session);
+    mkdirSync(path, { recursive: true });
+    return path;
+  }
+
+  /** Leaves what NanoClaw does when a query runs. */
+  active(group: string, at: number) {
+    for (const file of [
+      join(this.session(group), '.heartbeat'),
+      join(this.session(group, '.codex-shared'), 'config.toml'),
+    ]) {
+      utimesSync(write(file, ''), new Date(at), new Date(at));
+    }
+  }
+
+  /** Stores chat messages by number, and returns the prompt that NanoClaw would make of each. */
+  receive(group: string, messages: Record<number, string>) {
+    const database = new DatabaseSync(join(this.session(group), 'inbound.db'));
+    database.exec('CREATE TABLE messages_in (seq INTEGER UNIQUE, timestamp TEXT, channel_type TEXT, content TEXT)');
+    const insert = database.prepare(`INSERT INTO messages_in VALUES (?, '2027-01-02 15:04:05', 'telegram', ?)`);
+    for (const [seq, text] of Object.entries(messages))
+      insert.run(Number(seq), JSON.stringify({ sender: 'MARK_SENDER', text }));
+    database.close();
+    return Object.entries(messages).map(
+      ([seq, text]) => `<context timezone="UTC" />\n<message id="${seq}" sender="MARK_SENDER">${text}</message>`,
+    );
+  }
+}
