@@ -97,5 +97,7 @@ export function dashboardFile(builder: dashboard.DashboardBuilder): string {
   const built = builder.build();
   // The SDK gives panels no ids, and Grafana's links to a panel need them.
   const panels = built.panels!.map((panel, index) => ({ ...panel, id: index + 1 }));
-  return `${JSON.stringify({ ...built, panels }, null, 2)}\n`;
+  // It also puts every link away in a menu, and has no way to say otherwise.
+  const links = built.links!.map((shown) => ({ ...shown, placement: undefined }));
+  return `${JSON.stringify({ ...built, panels, links }, null, 2)}\n`;
 }
