@@ -14,6 +14,7 @@ function inline(text: string): ComponentChildren {
 
 function block(text: string): VNode {
   if (text.startsWith('# ')) return <h1>{text.slice(2)}</h1>;
+  if (text.startsWith('### ')) return <h3>{text.slice(4)}</h3>;
   if (text.startsWith('## ')) {
     const title = text.slice(3);
     // Alerts link to the anchor that a Markdown site would make, and dashboards to the alert's name as it is.
@@ -34,17 +35,18 @@ function block(text: string): VNode {
   );
 }
 
+function section(text: string): VNode {
+  const blocks = text.trim().split(/\r?\n\r?\n/);
+  return <section class="card welcome">{blocks.map(block)}</section>;
+}
+
 /** Gives the links in alerts somewhere to lead on a host that has nothing but turnwatch. */
 export function registerRunbooks(app: FastifyInstance): void {
   app.get('/runbooks', ({ url }, reply) => {
-    const blocks = readFileSync(packagePath('docs/runbooks.md'), 'utf8')
-      .trim()
-      .split(/\r?\n\r?\n/);
+    const sections = readFileSync(packagePath('docs/runbooks.md'), 'utf8').split(/^(?=## )/m);
     const page = (
       <LinksContext.Provider value={new Links(url)}>
-        <Layout title="Runbooks">
-          <article>{blocks.map(block)}</article>
-        </Layout>
+        <Layout title="Runbooks">{sections.map(section)}</Layout>
       </LinksContext.Provider>
     );
     return reply.type('text/html; charset=utf-8').send(`<!doctype html>${render(page)}`);

@@ -48,7 +48,7 @@ describe.each(rules)('$alert', ({ alert, expr, annotations }) => {
 test('the runbooks have a section for each alert, and only the Markdown that the service renders', () => {
   const runbooks = shipped('docs/runbooks.md');
   expect(runbooks.match(/(?<=^## ).*/gm)!.toSorted()).toEqual(names.toSorted());
-  expect(runbooks.replace(/`[^`]+`/g, 'code')).not.toMatch(/^(###|\d+\. | +- |>)|[`*|[<]/m);
+  expect(runbooks.replace(/`[^`]+`/g, 'code')).not.toMatch(/^(####|\d+\. | +- |>)|[`*|[<]/m);
 });
 
 test('Alertmanager and the docs name only alerts that exist', () => {
