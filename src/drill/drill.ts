@@ -5,7 +5,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { parseFact } from '../journal/parse.js';
 import { packagePath } from '../package.js';
 import { observeChild } from '../shim/child.js';
-import { codexLogEnv } from '../shim/codex-log.js';
+import { codexLogEnv } from '../shim/log-env.js';
 import { Session } from '../shim/session.js';
 import { History } from '../turns/history.js';
 import { recordOf } from '../turns/record.js';

@@ -35,11 +35,6 @@ const SILENCE: Reply = { kind: 'silence' };
 const COMPLETED = { outcome: 'completed', cause: null, hiddenRetries: 0 } as const;
 
 export const SCENARIOS = {
-  healthy: {
-    description: 'a good turn with a tool call',
-    script: { replies: [{ kind: 'command', command: 'echo drill' }, ANSWER] },
-    expected: [COMPLETED],
-  },
   'silent-socket': {
     description: 'the WebSocket goes silent, a follow-up is steered into the dead turn, and the thread is then resumed',
     script: { replies: [SILENCE], silentWarmup: true },
@@ -84,6 +79,12 @@ export const SCENARIOS = {
       ],
     },
     expected: [{ outcome: 'abandoned', cause: 'auth', hiddenRetries: 1 }],
+  },
+  // Last, so that running them all ends on a good turn, which resolves the alerts that the others raise.
+  healthy: {
+    description: 'a good turn with a tool call',
+    script: { replies: [{ kind: 'command', command: 'echo drill' }, ANSWER] },
+    expected: [COMPLETED],
   },
 } satisfies Record<string, Scenario>;
 

@@ -2,12 +2,6 @@ import { reasonFor, retryNumber } from './causes.js';
 import { count, fields, name, parseLine, text, type Fields } from './json.js';
 import type { Recorder } from './recorder.js';
 
-/** Turns on the part of Codex's log that shows hidden retries. Wider filters log tool output and the API key. */
-export const codexLogEnv = Object.freeze({
-  LOG_FORMAT: 'json',
-  RUST_LOG: 'error,codex_core::responses_retry=warn,codex_core::client=warn,codex_otel.trace_safe=info',
-});
-
 /** Codex 0.138 logs a line for every delta, so lines are sifted before they are parsed. */
 const WORTH_PARSING =
   /codex\.(websocket_request|websocket_connect|api_request)|response\.completed|prewarm_(build_prompt|resolve)|codex_core::(responses_retry|client)/;

@@ -4,7 +4,7 @@ import { observeChild } from './child.js';
 import { GROUP_NAME_RULE, isGroupName } from './group.js';
 import { complain, Session } from './session.js';
 
-export { codexLogEnv } from './codex-log.js';
+export { codexLogEnv } from './log-env.js';
 
 export interface WatchOptions {
   /** The folder that `turnwatch serve --journals` watches. */

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { observeChild } from './child.js';
-import { codexLogEnv } from './codex-log.js';
+import { codexLogEnv } from './log-env.js';
 import { Session, type SessionOptions } from './session.js';
 
 const FORWARDED = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;

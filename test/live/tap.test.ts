@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { codexLogEnv } from '../../src/shim/codex-log.js';
+import { codexLogEnv } from '../../src/shim/log-env.js';
 import { recordsIn } from '../support/codex.js';
 import { ROOT, tempDir, write } from '../support/files.js';
 import { BIN, run, start, turnwatch, until } from '../support/processes.js';
@@ -28,9 +28,16 @@ const tapping = (script: string, journals = tempDir(), bin = BIN) => [
 ];
 const line = (message: object) => `${JSON.stringify(message)}\n`;
 
-async function isRunning(pid: number) {
-  const { stdout } = await run('ps', ['-o', 'stat=', '-p', String(pid)]);
-  return /^\s*[^Z\s]/.test(stdout);
+/** Where nothing reaps orphans, a dead one stays as a zombie. */
+function isRunning(pid: number) {
+  try {
+    return (
+      process.kill(pid, 0) &&
+      !(process.platform === 'linux' && readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z'))
+    );
+  } catch {
+    return false;
+  }
 }
 
 async function hashOf(chunks: AsyncIterable<Buffer | string> | Iterable<Buffer | string>) {
@@ -111,9 +118,9 @@ test.each([
 ])('SIGKILL to %s leaves no orphan, even one that ignores SIGTERM and stdin', async (_, victim) => {
   const tap = start(process.execPath, tapping(`trap '' TERM; sleep 60 & echo $$ $!; wait`));
   const [launcher, binary] = (await until(() => tap.stdout)).trim().split(' ').map(Number) as [number, number];
-  expect(await isRunning(binary)).toBe(true);
+  expect(isRunning(binary)).toBe(true);
   process.kill(victim(tap.child.pid!, launcher), 'SIGKILL');
-  await until(async () => !(await isRunning(launcher)) && !(await isRunning(binary)));
+  await until(() => !isRunning(launcher) && !isRunning(binary));
   expect((await tap.ended).signal).toBe('SIGKILL');
 });
 

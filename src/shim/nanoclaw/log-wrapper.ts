@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codexLogEnv } from '../codex-log.js';
+import { codexLogEnv } from '../log-env.js';
 
 const VARIABLES = Object.entries(codexLogEnv).map(([variable, value]) => `${variable}='${value}'`);
 const SCRIPT = `#!/bin/sh\nexport PATH="\${PATH#*:}" ${VARIABLES.join(' ')}\nexec codex "$@"\n`;
