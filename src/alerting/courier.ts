@@ -1,5 +1,5 @@
 import type { Clock } from '../clock.js';
-import { LONGEST_HOLD_MS, type Outbox } from '../store/outbox.js';
+import { LONGEST_HOLD_MS, type Letter, type Outbox } from '../store/outbox.js';
 import type { Notice } from './notice.js';
 import type { Receiver } from './receivers.js';
 import { summarise } from './summary.js';
@@ -24,6 +24,7 @@ export class Courier {
   private allowance = BURST;
   private refilledAt: number;
   private failures = 0;
+  private delivered: Letter[] = [];
 
   constructor(
     private readonly receiver: Receiver,
@@ -36,13 +37,13 @@ export class Courier {
 
   /** Sends one message if any is due, and returns how long to pause before the next. */
   async step(): Promise<number> {
+    this.removeDelivered();
     const now = this.clock.monotonic();
     this.allowance = Math.min(BURST, this.allowance + (now - this.refilledAt) / REFILL_MS);
     this.refilledAt = now;
     if (this.allowance < 1) return (1 - this.allowance) * REFILL_MS;
 
-    const due = (missed: boolean): ReturnType<Outbox['due']> =>
-      this.outbox.due(this.receiver.name, this.clock.wall(), missed);
+    const due = (missed: boolean): Letter[] => this.outbox.due(this.receiver.name, this.clock.wall(), missed);
     const fresh = due(false);
     const waiting = fresh.length === 0 && this.events.caughtUp() ? due(true) : fresh;
     if (waiting.length === 0) return IDLE_MS;
@@ -52,9 +53,9 @@ export class Courier {
     const notices = letters.map(({ body }) => JSON.parse(body) as Notice);
     const failure = await this.receiver.send(summarise(notices, waiting !== fresh, this.events.publicUrl()));
     if (!failure) {
-      this.outbox.remove(letters);
+      this.delivered = letters;
       this.failures = 0;
-      this.events.sent(letters.length);
+      this.removeDelivered();
       return 0;
     }
     this.events.failed(failure.why);
@@ -65,5 +66,12 @@ export class Courier {
       LONGEST_ASKED_PAUSE_MS,
       failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, 500 * 2 ** this.failures),
     );
+  }
+
+  /** On a full disk this throws, and nothing more is sent until it has worked. Else the notice would go out for ever. */
+  private removeDelivered(): void {
+    if (this.delivered.length === 0) return;
+    this.outbox.remove(this.delivered);
+    this.events.sent(this.delivered.splice(0).length);
   }
 }

@@ -6,9 +6,16 @@ const MAX_SUMMARY_CHARACTERS = 1700;
 const MAX_LISTED_NOTICES = 100;
 const RANK = { critical: 0, warning: 1, info: 2 };
 
+type OwnKind = 'test' | 'blind' | 'seeing';
+
 /** What is sent in one request: a notice, or several folded into one. */
 export type Message =
-  Notice | { kind: 'summary' | 'test'; title: string; message: string; count: number; notices: Notice[] };
+  Notice | { kind: 'summary' | OwnKind; title: string; message: string; count: number; notices: Notice[] };
+
+/** A message that is about no turn. */
+export function aboutTurnwatch(kind: OwnKind, title: string, body: string): Message {
+  return { kind, title, message: `${title}\n${body}`, count: 0, notices: [] };
+}
 
 /** One line for all the notices with the same headline, so that a flood from one group cannot bury another's. */
 function digest(notices: Notice[]): string[] {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import type { Receiver } from '../alerting/receivers.js';
+import { aboutTurnwatch } from '../alerting/summary.js';
 import { checkNanoClaw, type Check } from '../nanoclaw/checks.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
 import type { Health } from '../service/health.js';
@@ -109,20 +110,14 @@ async function checkNotices(receivers: Receiver[]): Promise<Check[]> {
       },
     ];
   }
-  const title = 'turnwatch: this is a test notice';
+  const message = aboutTurnwatch('test', 'turnwatch: this is a test notice', 'A stalled turn will be reported here.');
   const remedies = {
     telegram: 'Check the token and the chat id, and that you have sent the bot a message first.',
     webhook: 'Check the webhook URL.',
   };
   return Promise.all(
     receivers.map(async (receiver) => {
-      const failure = await receiver.send({
-        kind: 'test',
-        title,
-        message: `${title}\nA stalled turn will be reported here.`,
-        count: 0,
-        notices: [],
-      });
+      const failure = await receiver.send(message);
       return failure
         ? { finding: `A test notice did not reach ${receiver.name} (${failure.why}).`, remedy: remedies[receiver.name] }
         : { finding: `A test notice reached ${receiver.name}.` };

@@ -6,6 +6,7 @@ export const MAX_GROUPS = 200;
 export const MAX_MODELS_PER_GROUP = 10;
 /** Stands for every group or model past the cap. */
 export const OVERFLOW = '(other)';
+export const UNKNOWN_MODEL = 'unknown';
 
 export const INCIDENT_KINDS = [
   'stall',
@@ -31,6 +32,8 @@ export interface Metric {
   type: 'counter' | 'gauge' | 'histogram';
   help: string;
   labels: Record<string, LabelValues>;
+  /** Values that a `seen` label has from the start. */
+  always?: string[];
   buckets?: number[];
 }
 
@@ -84,11 +87,14 @@ export const METRICS = {
     kind: TOOL_KINDS,
     result: ['ok', 'failed', 'unfinished'],
   }),
-  tokens: counter('tokens', 'Tokens used. Cached tokens are part of input, and reasoning tokens part of output.', {
-    ...BY_GROUP,
-    model: 'seen',
-    type: TOKEN_TYPES,
-  }),
+  tokens: {
+    ...counter('tokens', 'Tokens used. Cached tokens are part of input, and reasoning tokens part of output.', {
+      ...BY_GROUP,
+      model: 'seen',
+      type: TOKEN_TYPES,
+    }),
+    always: [UNKNOWN_MODEL],
+  },
 
   timeToFirstError: histogram('time_to_first_error', 'From the start of a turn until the client first had an error.', {
     ...BY_GROUP,

@@ -18,6 +18,7 @@ export class Series {
   private readonly versions = new Map<string, number>();
   private readonly stored = new Map<string, string[][]>();
   private readonly known = new Set<string>();
+  private changes = 0;
 
   constructor(private readonly totals: Totals) {
     for (const key of totals.series()) this.index(key);
@@ -54,9 +55,9 @@ export class Series {
       : (this.stored.get(metric.name) ?? []);
   }
 
-  /** Changes whenever the metric's exposition would. */
-  version(metric: Metric): number {
-    return (this.versions.get(metric.name) ?? 0) + this.known.size;
+  /** Changes whenever one of the group's series of the metric does. The group '' stands for all. */
+  version(metric: Metric, group: string): number {
+    return this.versions.get(keyOf(metric.name, group ? [group] : [])) ?? 0;
   }
 
   add(metric: Metric, labels: readonly string[], amount: number = 1): void {
@@ -74,7 +75,7 @@ export class Series {
       metric.name,
       this.seen(metric).filter((other) => keyOf(metric.name, other) !== key),
     );
-    this.touch(metric.name);
+    this.touch(metric.name, labels);
   }
 
   /** A bucket is stored under its upper edge, with the count of its own stretch alone. */
@@ -87,19 +88,21 @@ export class Series {
   /** Replaces all values of a metric that describes this moment, and so is not stored. */
   show(metric: Metric, values: [labels: readonly string[], value: number][] | number): void {
     const pairs = typeof values === 'number' ? [[[], values] as const] : values;
+    // A series that is left out this time drops to zero, which is a change too.
+    for (const labels of [...this.seen(metric), ...pairs.map(([changed]) => changed)]) this.touch(metric.name, labels);
     this.current.set(metric, new Map(pairs.map(([labels, value]) => [keyOf(metric.name, labels), value])));
-    this.touch(metric.name);
   }
 
   private write(name: string, labels: readonly string[], value: number, exemplar?: Exemplar): void {
     const key = keyOf(name, labels);
     if (this.totals.get(key) === undefined) this.index(key);
     this.totals.set(key, value, exemplar);
-    this.touch(name);
+    this.touch(name, labels);
   }
 
-  private touch(name: string): void {
-    this.versions.set(name, (this.versions.get(name) ?? 0) + 1);
+  private touch(name: string, labels: readonly string[]): void {
+    this.changes++;
+    this.versions.set(name, this.changes).set(keyOf(name, labels.slice(0, 1)), this.changes);
   }
 
   private index(key: string): void {

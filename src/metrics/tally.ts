@@ -4,7 +4,15 @@ import { traceIdOf } from '../turns/ids.js';
 import { firstFaultAt } from '../turns/record.js';
 import { isMissing } from '../turns/steers.js';
 import { isFailure, type Countable, type Ending, type Turn } from '../turns/turn.js';
-import { MAX_MODELS_PER_GROUP, METRICS, OVERFLOW, TOKEN_TYPES, type IncidentKind, type Metric } from './catalogue.js';
+import {
+  MAX_MODELS_PER_GROUP,
+  METRICS,
+  OVERFLOW,
+  TOKEN_TYPES,
+  UNKNOWN_MODEL,
+  type IncidentKind,
+  type Metric,
+} from './catalogue.js';
 import type { Series } from './series.js';
 
 /** A rate limit that names no reset time is taken to have passed after this long. */
@@ -83,7 +91,7 @@ class TurnTally {
   }
 
   private modelLabel(): string {
-    const model = this.turn.model ?? 'unknown';
+    const model = this.turn.model ?? UNKNOWN_MODEL;
     if (this.series.get(METRICS.tokens, [this.group, model, 'input']) > 0) return model;
     const models = new Set(
       this.series.seen(METRICS.tokens).flatMap(([group, seen]) => (group === this.group ? [seen] : [])),

@@ -2,16 +2,15 @@ import type { Logger } from 'pino';
 import { Courier } from '../alerting/courier.js';
 import type { Thresholds } from '../alerting/definitions.js';
 import { Notifier } from '../alerting/notifier.js';
-import { call, type Receiver } from '../alerting/receivers.js';
+import type { Receiver } from '../alerting/receivers.js';
+import { beat, BlindAlarm } from '../alerting/self-watch.js';
 import type { Clock } from '../clock.js';
 import { REFUSALS } from '../journal/refusals.js';
 import { POLL_MS } from '../journal/tailer.js';
 import { METRICS } from '../metrics/catalogue.js';
-import { showOpenTurns } from '../metrics/open-turns.js';
-import { expireRateLimits } from '../metrics/tally.js';
+import type { MetricsPage } from '../metrics/exposition.js';
 import { coverageOf } from '../nanoclaw/coverage.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
-import { VERSION } from '../package.js';
 import { Database, explainStoreError } from '../store/database.js';
 import { ExportQueue } from '../store/export-queue.js';
 import { Lookup } from '../store/lookup.js';
@@ -19,15 +18,13 @@ import { Outbox } from '../store/outbox.js';
 import { prune } from '../store/retention.js';
 import type { Backend } from '../tracing/backend.js';
 import { SpanExport } from '../tracing/export.js';
-import { plural } from '../turns/wording.js';
-import type { Health } from './health.js';
+import { errorsOf, healthOf, showStatus, type Health, type Status } from './health.js';
 import { Pipeline } from './pipeline.js';
 import { Troubles } from './troubles.js';
 
 const RETRY_STORE_MS = 2000;
 const PRUNE_EVERY_MS = 3600_000;
 const COVERAGE_EVERY_MS = 15_000;
-const HEARTBEAT_EVERY_MS = 60_000;
 const BEHIND_AFTER_MS = 5000;
 
 export interface ServiceOptions {
@@ -76,8 +73,12 @@ export class Service {
     this.jobs = { prune: () => this.prune(), read: () => this.read() };
     if (this.nanoclaws.length > 0) this.jobs.coverage = () => this.checkCoverage();
     if (backend) this.jobs.export = this.exportJob(backend);
-    for (const receiver of receivers) this.jobs[receiver.name] = this.courierJob(receiver);
-    if (heartbeatUrl) this.jobs.heartbeat = () => this.beat(heartbeatUrl);
+    for (const receiver of receivers) {
+      const alarm = new BlindAlarm(receiver, () => errorsOf(this.pipeline, this.troubles), clock);
+      this.jobs[receiver.name] = this.courierJob(receiver);
+      this.jobs[`${receiver.name} alarm`] = () => alarm.step();
+    }
+    if (heartbeatUrl) this.jobs.heartbeat = () => this.heartbeat(heartbeatUrl);
   }
 
   /** Runs one step of a job. A job that throws is tried again. */
@@ -93,77 +94,12 @@ export class Service {
   }
 
   health(): Health {
-    const { troubles, options } = this;
-    const { series, tailer } = this.pipeline;
-    const errors = [
-      troubles.of('the read job') ?? [],
-      tailer.status.flatMap(({ path, state }) => (state === 'lost' ? `cannot read ${path}` : [])),
-    ].flat();
-    const notices = options.receivers.map(({ name }) => ({
-      receiver: name,
-      backlog: this.outbox.backlog(name, options.clock.wall()),
-      failing: troubles.of(name),
-    }));
-    const queue = this.exportQueue?.size();
-    const behind = this.behindSince !== undefined && options.clock.monotonic() - this.behindSince > BEHIND_AFTER_MS;
-    const warnings = [
-      tailer.status.flatMap(({ path, state }) =>
-        state === 'missing' && this.lastPoll ? `${path} does not exist yet` : [],
-      ),
-      behind ? `behind on reading: ${plural(tailer.backlog, 'journal')} to go` : [],
-      this.unwatched.map((group) => `${group} uses Codex but writes no journal: run turnwatch doctor`),
-      [...series.groups].flatMap((group) =>
-        series.get(METRICS.logMissing, [group])
-          ? `${group} runs without Codex's log, so its hidden retries cannot be seen`
-          : [],
-      ),
-      ['export', 'heartbeat', ...notices.map(({ receiver }) => receiver)].flatMap(
-        (subject) => troubles.of(subject) ?? [],
-      ),
-      troubles.recentRefusals(),
-    ].flat();
-    return {
-      ok: errors.length === 0,
-      version: VERSION,
-      errors,
-      warnings,
-      watching: tailer.status,
-      groups: [...series.groups].sort(),
-      lastPollAt: this.lastPoll === undefined ? null : new Date(this.lastPoll).toISOString(),
-      silentAfterSeconds: options.thresholds.silentAfterSeconds,
-      export: queue ? { backlog: queue.waiting, refused: queue.refused, failing: troubles.of('export') } : null,
-      notices,
-    };
+    return healthOf(this.status());
   }
 
-  metrics(accept: string): Promise<{ contentType: string; body: string }> {
-    const { series, tailer, exposition } = this.pipeline;
-    const wall = this.options.clock.wall();
-    const queue = this.exportQueue?.size();
-    const cpu = process.cpuUsage();
-    showOpenTurns(series, this.pipeline.openTurns());
-    expireRateLimits(series, wall);
-    series.show(
-      METRICS.unwatched,
-      this.unwatched.map((group) => [[series.group(group)], 1]),
-    );
-    series.show(METRICS.buildInfo, [[[VERSION], 1]]);
-    series.show(METRICS.silentAfter, this.options.thresholds.silentAfterSeconds);
-    series.show(METRICS.lastPoll, (this.lastPoll ?? this.started.wall) / 1000);
-    series.show(METRICS.unreadableRoots, tailer.status.filter(({ state }) => state !== 'reading').length);
-    series.show(METRICS.watched, tailer.watched);
-    series.show(METRICS.readBacklog, tailer.backlog);
-    series.show(METRICS.exportBacklog, queue?.waiting ?? 0);
-    series.show(METRICS.exportRefused, queue?.refused ?? 0);
-    series.show(
-      METRICS.noticeBacklog,
-      this.options.receivers.map(({ name }) => [[name], this.outbox.backlog(name, wall)]),
-    );
-    series.show(METRICS.storeSize, this.database.sizeBytes);
-    series.show(METRICS.cpu, (cpu.user + cpu.system) / 1e6);
-    series.show(METRICS.memory, process.memoryUsage.rss());
-    series.show(METRICS.startTime, Math.round(this.started.wall / 1000));
-    return exposition.render(accept);
+  metrics(accept: string): Promise<MetricsPage> {
+    showStatus(this.status());
+    return this.pipeline.exposition.render(accept);
   }
 
   close(): void {
@@ -172,6 +108,24 @@ export class Service {
     } finally {
       this.database.close();
     }
+  }
+
+  private status(): Status {
+    const { clock, thresholds, receivers } = this.options;
+    const { pipeline, troubles, unwatched } = this;
+    return {
+      pipeline,
+      troubles,
+      unwatched,
+      now: clock.wall(),
+      startedAt: this.started.wall,
+      lastPollAt: this.lastPoll,
+      behind: clock.monotonic() - (this.behindSince ?? Infinity) > BEHIND_AFTER_MS,
+      silentAfterSeconds: thresholds.silentAfterSeconds,
+      exportQueue: this.exportQueue?.size(),
+      notices: receivers.map(({ name }) => ({ receiver: name, backlog: this.outbox.backlog(name, clock.wall()) })),
+      storeBytes: this.database.sizeBytes,
+    };
   }
 
   private newPipeline(): Pipeline {
@@ -267,13 +221,13 @@ export class Service {
   }
 
   /** A service that cannot deliver its notices is as good as dead, so that stops the heartbeat too. */
-  private async beat(url: string): Promise<number> {
-    const { ok, lastPollAt, notices } = this.health();
-    const mute = notices.length > 0 && notices.every(({ failing }) => failing);
-    if (!ok || !lastPollAt || mute) return 1000;
-    const failure = await call(url);
-    if (failure) this.troubles.report('heartbeat', `the heartbeat URL could not be reached (${failure.why})`);
-    else this.troubles.resolve('heartbeat');
-    return HEARTBEAT_EVERY_MS;
+  private heartbeat(url: string): Promise<number> {
+    const { troubles, options } = this;
+    const mute = options.receivers.length > 0 && options.receivers.every(({ name }) => troubles.of(name));
+    const reading = this.lastPoll !== undefined && errorsOf(this.pipeline, troubles).length === 0;
+    return beat(url, reading && !mute, (failure) => {
+      if (failure) troubles.report('heartbeat', `the heartbeat URL could not be reached (${failure.why})`);
+      else troubles.resolve('heartbeat');
+    });
   }
 }

@@ -24,6 +24,7 @@ export interface ExportEvents {
 /** Sends ended turns to the backend. A turn leaves the queue only when the backend has acknowledged all of it. */
 export class SpanExport {
   private outages = 0;
+  private acknowledged: number[] = [];
 
   constructor(
     private readonly queue: ExportQueue,
@@ -35,11 +36,19 @@ export class SpanExport {
 
   /** Sends one batch, and returns how long to pause before the next. */
   async step(): Promise<number> {
+    this.markAcknowledged();
     const batch = this.nextBatch();
     if (batch.length === 0) return IDLE_MS;
     const available = await this.deliver(batch);
     this.outages = available ? 0 : this.outages + 1;
     return available ? 0 : Math.min(LONGEST_OUTAGE_PAUSE_MS, 500 * 2 ** this.outages);
+  }
+
+  /** On a full disk this throws, and nothing more is sent until it has worked. */
+  private markAcknowledged(): void {
+    if (this.acknowledged.length === 0) return;
+    this.queue.acknowledge(this.acknowledged);
+    this.events.exported(this.acknowledged.splice(0).length);
   }
 
   private nextBatch(): Parcel[] {
@@ -61,8 +70,8 @@ export class SpanExport {
   private async deliver(batch: Parcel[]): Promise<boolean> {
     const reply = await this.send(batch.flatMap(({ spans }) => spans));
     if (reply.result === 'acknowledged') {
-      this.queue.acknowledge(batch.map(({ key }) => key));
-      this.events.exported(batch.length);
+      this.acknowledged = batch.map(({ key }) => key);
+      this.markAcknowledged();
       return true;
     }
     this.events.failed(reply.why);

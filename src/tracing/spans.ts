@@ -1,25 +1,10 @@
-import type { Tokens } from '../journal/facts.js';
 import { digest, traceIdOf } from '../turns/ids.js';
 import { recordOf } from '../turns/record.js';
 import { isMissing } from '../turns/steers.js';
-import { lastMoment, type Attempt, type Fault, type Turn } from '../turns/turn.js';
+import { lastMoment, type Turn } from '../turns/turn.js';
 import { ERROR_TYPE, GEN_AI, HTTP_STATUS } from './attributes.js';
-
-export type SpanRole =
-  | 'turn'
-  | 'startup'
-  | 'chat'
-  | 'attempt'
-  | 'retry'
-  | 'tool'
-  | 'compaction'
-  | 'approval'
-  | 'steer'
-  | 'stall'
-  | 'timeout';
-
-type Attributes = Record<string, string | number | boolean | number[]>;
-type LooseAttributes = Record<string, Attributes[string] | null | undefined>;
+import { genAi, usage, type Attributes, type Draft, type SpanRole } from './draft.js';
+import { modelCalls } from './model-calls.js';
 
 export interface SpanAddress {
   traceId: string;
@@ -49,115 +34,9 @@ export interface TurnInTime {
   previousFailure?: Pick<Turn, 'id' | 'parent'>;
 }
 
-interface Draft {
-  role: SpanRole;
-  name: string;
-  key: string;
-  start: number;
-  end?: number;
-  error?: string | null;
-  attributes?: LooseAttributes;
-  note?: (string | false | null | undefined)[];
-  children?: Draft[];
-}
-
 /** Derived, so that a second export gives the same spans. */
 function spanIdOf(turnId: string, key: string): string {
   return digest(turnId, key).slice(0, 16);
-}
-
-function usage(tokens: Tokens | undefined): LooseAttributes {
-  return {
-    [GEN_AI.inputTokens]: tokens?.input,
-    [GEN_AI.outputTokens]: tokens?.output,
-    [GEN_AI.cachedTokens]: tokens?.cached,
-    [GEN_AI.reasoningTokens]: tokens?.reasoning,
-  };
-}
-
-function genAi(turn: Turn, operation: string): LooseAttributes {
-  return {
-    [GEN_AI.operation]: operation,
-    [GEN_AI.provider]: 'openai',
-    [GEN_AI.conversation]: turn.threadId,
-    [GEN_AI.model]: turn.model,
-  };
-}
-
-function attemptDraft(turn: Turn, attempt: Attempt, key: string): Draft {
-  const fault = turn.faults[attempt.fault ?? -1];
-  const unfinished = attempt.end === undefined ? turn.end?.cause : undefined;
-  const attributes = { 'turnwatch.transport': attempt.transport, [HTTP_STATUS]: fault?.status };
-  const error = fault?.cause ?? unfinished;
-  return {
-    role: 'attempt',
-    name: 'codex.attempt',
-    key,
-    start: attempt.start,
-    end: attempt.end,
-    error,
-    attributes,
-    note: [fault?.cause],
-  };
-}
-
-/** A retry runs from the failure until the repeated attempt ends. */
-function retryDraft(fault: Fault, number: number, repeat: Pick<Draft, 'end' | 'error' | 'attributes'>): Draft {
-  const attributes = {
-    ...repeat.attributes,
-    'turnwatch.retry.number': number,
-    'turnwatch.retry.cause': fault.cause,
-    'turnwatch.retry.hidden': !fault.reported,
-    'turnwatch.retry.fallback': fault.fallback || undefined,
-  };
-  const note = [fault.reported ? 'reported' : 'hidden', fault.cause, fault.fallback && 'falls back to HTTP'];
-  return {
-    role: 'retry',
-    name: 'codex.retry',
-    key: `retry ${number}`,
-    start: fault.at,
-    end: repeat.end,
-    error: repeat.error,
-    attributes,
-    note,
-  };
-}
-
-/** Groups attempts into model calls: a call goes on for as long as its attempts fail and are repeated. */
-function modelCalls(turn: Turn): Draft[] {
-  const numbers = new Map(turn.faults.filter((fault) => fault.retried).map((fault, index) => [fault, index + 1]));
-  const retry = (fault: Fault, repeat: Parameters<typeof retryDraft>[2]): Draft => {
-    const draft = retryDraft(fault, numbers.get(fault)!, repeat);
-    numbers.delete(fault);
-    return draft;
-  };
-  const calls: Draft[] = [];
-  let repeating: Fault | undefined;
-  for (const [index, attempt] of turn.attempts.entries()) {
-    const step = attemptDraft(turn, attempt, `attempt ${index}`);
-    if (!repeating) {
-      const name = turn.model ? `chat ${turn.model}` : 'chat';
-      calls.push({ role: 'chat', name, key: `chat ${index}`, start: attempt.start, children: [] });
-    }
-    const call = calls.at(-1)!;
-    call.children!.push(repeating ? retry(repeating, step) : step);
-    Object.assign(call, {
-      end: step.end,
-      error: step.error,
-      attributes: { ...genAi(turn, 'chat'), ...usage(attempt.tokens) },
-    });
-    const fault = turn.faults[attempt.fault ?? -1];
-    repeating = fault && numbers.has(fault) ? fault : undefined;
-  }
-  if (repeating) {
-    calls.at(-1)!.children!.push(retry(repeating, {}));
-    delete calls.at(-1)!.end;
-  }
-  // Without the log there are no attempts, and a retry lasts until the next failure.
-  const unlogged = turn.faults.flatMap((fault, index) =>
-    numbers.has(fault) ? retry(fault, { end: turn.faults[index + 1]?.at }) : [],
-  );
-  return [...calls, ...unlogged];
 }
 
 function itemDrafts(turn: Turn): Draft[] {

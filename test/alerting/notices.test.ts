@@ -1,3 +1,4 @@
+import { mkdirSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Harness } from '../support/harness.js';
 import type { Journal } from '../support/journal.js';
@@ -204,4 +205,18 @@ describe('a receiver', () => {
     await harness.pass(10);
     expect(harness.sent).toMatchObject([{ count: 2001, message: expect.stringContaining('family: OpenAI rejected') }]);
   });
+});
+
+test('when turnwatch itself has been blind for 30 s it says so, once, and says when it sees again', async () => {
+  const harness = new Harness();
+  await harness.pass(1);
+  rmSync(harness.journals, { recursive: true });
+  await harness.pass(200);
+  mkdirSync(harness.journals);
+  await harness.pass(100);
+  expect(timeline(harness)).toEqual([
+    ['blind', 31],
+    ['seeing', 201],
+  ]);
+  expect(harness.sent[0]!.message).toContain(`Cannot read ${harness.journals}.`);
 });

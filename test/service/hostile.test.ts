@@ -121,7 +121,7 @@ test('floods of group and model names share one label past the cap, and are stil
   await harness.pass(2);
   const page = await harness.page();
   expect(new Set(page.match(/group="[^"]*"/g)).size).toBe(201);
-  expect(new Set(page.match(/group="family",model="[^"]*"/g)).size).toBe(11);
+  expect(new Set(page.match(/group="family",model="[^"]*"/g)).size).toBe(12);
   expect([await harness.metric('turns_total'), await harness.metric('turns_total', { group: '(other)' })]).toEqual([
     350, 101,
   ]);

@@ -102,7 +102,7 @@ export class Harness {
   }
 
   async page(accept = '') {
-    return (await this.service.metrics(accept)).body;
+    return (await this.service.metrics(accept)).body.toString();
   }
 
   async metric(name: string, labels?: Record<string, string>) {

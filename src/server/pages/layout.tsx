@@ -70,6 +70,7 @@ export function Layout({ title, live, searched, children }: LayoutProps): VNode 
           <span>
             Times are in <span id="zone">UTC</span>
           </span>
+          <a href={`${home}runbooks`}>Runbooks</a>
           <a href={`${home}metrics`}>Metrics</a>
           <a href={`${home}healthz`}>Health</a>
           <a href={`${home}api/turns`}>API</a>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { SpanRole } from '../../../tracing/spans.js';
+import type { SpanRole } from '../../../tracing/draft.js';
 import { percent } from '../marks.js';
 import type { Axis } from './axis.js';
 
