@@ -19,7 +19,7 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.group }}: a turn has been silent for over 300 s"
-          description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+          description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
           runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexToolSilent

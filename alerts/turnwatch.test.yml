@@ -31,7 +31,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 11m
@@ -44,7 +44,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 12m
@@ -57,7 +57,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 15m
@@ -70,7 +70,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 16m
@@ -97,7 +97,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
           - exp_labels:
@@ -108,7 +108,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
   - name: a stall stays one alert when its phase changes
@@ -131,7 +131,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 1m
@@ -144,7 +144,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 2m
@@ -157,7 +157,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
   - name: a stall keeps firing while turnwatch restarts
@@ -176,7 +176,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 1m
@@ -189,7 +189,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 2m
@@ -202,7 +202,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 3m
@@ -215,7 +215,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 4m
@@ -244,7 +244,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -257,7 +257,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost."
+              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 9m

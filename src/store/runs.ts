@@ -1,7 +1,7 @@
 import { isLive } from '../turns/fold.js';
 import { traceIdOf, withDashes } from '../turns/ids.js';
 import { resumeRun, type Run, type RunState, type Thread } from '../turns/run.js';
-import { isSettled, type Turn } from '../turns/turn.js';
+import { isListed, isSettled, type Turn } from '../turns/turn.js';
 import type { Database } from './database.js';
 
 export interface StoredRun {
@@ -19,6 +19,8 @@ interface Body {
   state: RunState;
   threads: [string, Thread][];
   serials: number[];
+  /** The turns that have no row yet. */
+  unlisted: Turn[];
   skew: number;
 }
 
@@ -41,19 +43,26 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
     key,
   );
   if (!row) return undefined;
-  const { state, threads, serials, skew } = JSON.parse(row.body) as Body;
+  const { state, threads, serials, unlisted, skew } = JSON.parse(row.body) as Body;
   const turns = database
     .all<{ body: string }>(
-      'SELECT body FROM turns WHERE run = ? AND serial IN (SELECT value FROM json_each(?)) ORDER BY serial',
+      'SELECT body FROM turns WHERE run = ? AND serial IN (SELECT value FROM json_each(?))',
       key,
       JSON.stringify(serials),
     )
     .map(({ body }) => JSON.parse(body) as Turn);
-  return { key, scope: row.scope, heardAt: row.heard_at, skew, run: resumeRun(state, threads, turns, stallAfterMs) };
+  return {
+    key,
+    scope: row.scope,
+    heardAt: row.heard_at,
+    skew,
+    run: resumeRun(state, threads, [...turns, ...unlisted], stallAfterMs),
+  };
 }
 
 export function saveRun(database: Database, { key, run, heardAt, skew }: StoredRun): void {
-  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], skew };
+  const unlisted = [...run.turns.values()].filter((turn) => !isListed(turn));
+  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], unlisted, skew };
   const live = Number(isLive(run));
   database.run(
     'UPDATE runs SET live = ?, mono = ?, heard_at = ?, body = ? WHERE key = ?',
@@ -74,7 +83,7 @@ const UPSERT_TURN = `
 
 /** `exportAfter` is when the turn may be exported, once it has settled. */
 export function saveTurn(database: Database, run: number, turn: Turn, exportAfter: number): void {
-  if (turn.discarded) {
+  if (!isListed(turn)) {
     database.run('DELETE FROM turns WHERE run = ? AND serial = ?', run, turn.serial);
     return;
   }

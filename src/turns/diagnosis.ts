@@ -37,7 +37,8 @@ function silence(record: TurnRecord): string[] {
     (stall) => `Silent for ${duration(stall.durationSeconds)} ${WAITING_FOR[stall.phase]}, then it recovered.`,
   );
   const stalledAtEnd = record.stalls.some((stall) => !stall.recovered);
-  if (record.phase && (stalledAtEnd || record.silenceSeconds >= NOTABLE_SILENCE_SECONDS)) {
+  const telling = record.outcome === 'open' || record.cause === 'idle_timeout' || record.cause === 'silence';
+  if (record.phase && (stalledAtEnd || (telling && record.silenceSeconds >= NOTABLE_SILENCE_SECONDS))) {
     findings.unshift(`Silent for ${duration(record.silenceSeconds)} ${WAITING_FOR[record.phase]}.`);
   }
   return findings;
@@ -131,7 +132,7 @@ export function stepWhileSilent(phase: Phase): string {
     case 'model':
     case 'subagent':
     case 'compaction':
-      return 'Wait for Codex to retry, or restart the group: the next message resumes the thread. Messages sent before then can be lost.';
+      return 'Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost.';
   }
 }
 
@@ -153,9 +154,8 @@ function nextStep(record: TurnRecord): string | null {
 
 /** Says in plain words what happened to a turn and what to do. It holds no conversation content. */
 export function diagnose(record: TurnRecord): Diagnosis {
-  const story = [...silence(record), ...retries(record)];
-  const findings =
-    story.length > 0 ? [...story, ...steers(record), ending(record)] : [ending(record), ...steers(record)];
+  const [silent, rest] = [silence(record), [...retries(record), ...steers(record)]];
+  const findings = silent.length > 0 ? [...silent, ...rest, ending(record)] : [ending(record), ...rest];
   return { findings: [...findings, ...prompt(record), ...caveats(record)], nextStep: nextStep(record) };
 }
 

@@ -35,6 +35,7 @@ import { isSettled, type Turn } from './turn.js';
 
 const SWEEP_EVERY_MS = 250;
 const LOG_LAG_MS = 1000;
+const PROVISIONAL_MS = 2000;
 /** How long a turn that has ended, or is about to, listens for late lines. */
 export const LINGER_MS = 5000;
 export const VANISH_AFTER_MS = 60_000;
@@ -80,6 +81,10 @@ function sweep(run: Run): void {
   const now = (run.state.sweptAt = run.state.mono);
   for (const turn of run.turns.values()) {
     noticeStall(run, turn, now);
+    if (turn.provisional && now - turn.start >= PROVISIONAL_MS) {
+      delete turn.provisional;
+      run.changed.add(turn);
+    }
     if (!turn.end && settleRetries(turn, now)) run.changed.add(turn);
     const since = (turn.end ?? turn.ending ?? turn.fatal)?.at;
     if (since === undefined || now - since < LINGER_MS - SWEEP_EVERY_MS * 2) continue;

@@ -73,7 +73,7 @@ export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs:
 }
 
 export function resumeRun(state: RunState, threads: [string, Thread][], turns: Turn[], stallAfterMs: number): Run {
-  const bySerial = new Map(turns.map((turn) => [turn.serial, turn]));
+  const bySerial = new Map(turns.toSorted((a, b) => a.serial - b.serial).map((turn) => [turn.serial, turn]));
   return {
     state,
     threads: new Map(threads),
@@ -121,6 +121,7 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
     serial,
     id: derivedId(state.id, serial),
     kind,
+    provisional: true,
     group: state.group,
     threadId,
     nanoclaw: state.nanoclaw,

@@ -7,6 +7,11 @@ import type { Turn } from './turn.js';
 
 const MAX_SUBAGENT_DEPTH = 16;
 
+function name(turn: Turn, id: string): void {
+  turn.id = id;
+  delete turn.provisional;
+}
+
 function becomeLatest(run: Run, turn: Turn): void {
   run.state.latest = turn.serial;
   adoptQueue(run, turn);
@@ -93,7 +98,7 @@ export function inputAnswered(run: Run, reply: FactOf<'input_accepted' | 'input_
     else if (reply.type === 'input_rejected') {
       errorReported(run, turn, { cause: reply.cause, status: reply.status, willRetry: false });
       endNow(run, turn, 'failed');
-    } else if (reply.turn && !turn.started) turn.id = reply.turn;
+    } else if (reply.turn && !turn.started) name(turn, reply.turn);
     return;
   }
 }
@@ -104,7 +109,7 @@ export function turnStarted(run: Run, fact: FactOf<'turn_started'>): void {
   if (previous && !previous.end && previous.started) endNow(run, previous, 'abandoned');
   const turn = previous && !previous.end ? previous : openUnrequested(run, fact, previous);
   if (!turn) return;
-  turn.id = fact.turn;
+  name(turn, fact.turn);
   turn.started = true;
   run.changed.add(turn);
 }

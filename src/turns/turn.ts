@@ -114,6 +114,8 @@ export interface Turn {
   id: string;
   /** `startup` stands for a process or thread that has not come up yet. */
   kind: 'turn' | 'startup';
+  /** Only moments old, and about to be named by Codex or discarded. */
+  provisional?: boolean;
   /** Codex has sent `turn/started`. */
   started?: boolean;
   group: string;
@@ -170,6 +172,11 @@ export function isFailure(outcome: Outcome): boolean {
 /** The turn has ended, and the fate of every steer is known. */
 export function isSettled(turn: Turn): boolean {
   return turn.end !== undefined && turn.steers.every((steer) => steer.fate !== 'pending');
+}
+
+/** A record whose id is about to change or go is not worth finding, unless it has ended or a notice names it. */
+export function isListed(turn: Turn): boolean {
+  return !turn.discarded && (!turn.provisional || turn.end !== undefined || turn.told !== undefined);
 }
 
 /** The turn's own "now": its end, or the run's clock while it is still running. */

@@ -112,3 +112,17 @@ test('an old journal that is copied in keeps its own dates', async () => {
   await harness.pass(1);
   expect(harness.records()[0]!.startedAt).toBe('2027-01-02T07:00:00.000Z');
 });
+
+test('a start-up is listed only once it drags on, and goes when it succeeds', async () => {
+  const harness = new Harness();
+  harness.play(
+    harness.journal().add({ type: 'startup', step: 'initialize' }).until(20).add({ type: 'startup_done', ok: true }),
+  );
+  await harness.pass(1);
+  expect(harness.records()).toEqual([]);
+  harness.restart();
+  await harness.pass(9);
+  expect(harness.records()).toMatchObject([{ outcome: 'open', phase: 'startup', durationSeconds: 10 }]);
+  await harness.pass(11);
+  expect([harness.records(), await harness.metric('turns_total')]).toEqual([[], 0]);
+});
