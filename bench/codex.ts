@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -19,6 +18,7 @@ import {
   serve,
   sink,
   start,
+  stop,
   timed,
   whole,
   type Row,
@@ -115,7 +115,7 @@ export async function tap(): Promise<Row[]> {
       const startup = performance.now() - began;
       const trips: number[] = [];
       for (let id = 1; id <= 1000; id++) trips.push(await timed(() => ask(id, 'thread/loaded/list', {})));
-      await Promise.all([once(child, 'close'), child.kill()]);
+      await stop(child);
       return { startup, trip: median(trips) };
     }),
   );

@@ -84,6 +84,11 @@ export function start(
   return child;
 }
 
+export function stop(child: ChildProcess): Promise<unknown> {
+  child.kill();
+  return once(child, 'close');
+}
+
 /** What Linux says that a process has used. */
 export function usageOf(pid: number): { cpuMs: number; rssMb: number } {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ');
@@ -108,7 +113,7 @@ export async function serve(args: string[], env: NodeJS.ProcessEnv = {}, data: s
       if (!response.ok) throw new Error(`${path} gave ${response.status}`);
       return response.text();
     },
-    stop: () => Promise.all([once(child, 'close'), child.kill()]),
+    stop: () => stop(child),
   };
 }
 

@@ -4,7 +4,6 @@ import { statOf } from '../journal/folder.js';
 import { fields, text } from '../shim/json.js';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
-const REREAD_AFTER_MS = 1000;
 
 export interface Group {
   id: string;
@@ -49,7 +48,7 @@ export class NanoClaw {
   readonly providers: string;
   readonly shim: string;
   private readonly known = new Map<string, Group>();
-  private readAt = -Infinity;
+  private readonly sought = new Set<string>();
 
   constructor(readonly root: string) {
     this.sessions = join(root, 'data', 'v2-sessions');
@@ -67,16 +66,13 @@ export class NanoClaw {
       taken.add(group.name.toLowerCase());
       this.known.set(group.id, group);
     }
-    this.readAt = performance.now();
     return groups;
   }
 
   nameOf(groupId: string): string {
-    if (
-      !this.known.has(groupId) &&
-      performance.now() - this.readAt > REREAD_AFTER_MS * Math.min(1, this.known.size / 100)
-    )
-      this.groups();
+    // A group that has been deleted keeps its sessions, and is not looked for again at each of them.
+    if (!this.known.has(groupId) && !this.sought.has(groupId)) this.groups();
+    this.sought.add(groupId);
     return this.known.get(groupId)?.name ?? groupId;
   }
 }

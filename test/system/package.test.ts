@@ -13,7 +13,7 @@ import { run, start, until, whenServing } from '../support/processes.js';
 function withoutCompiler() {
   const bin = tempDir();
   symlinkSync(process.execPath, join(bin, 'node'));
-  for (const tool of ['npm', 'sh', 'git'])
+  for (const tool of ['npm', 'sh', 'git', 'sed', 'basename', 'uname'])
     symlinkSync(execFileSync('sh', ['-c', `command -v ${tool}`], { encoding: 'utf8' }).trim(), join(bin, tool));
   const outsideThisRun = Object.entries(process.env).filter(([name]) => !name.startsWith('npm_'));
   return { ...Object.fromEntries(outsideThisRun), PATH: bin };
