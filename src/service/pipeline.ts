@@ -17,7 +17,7 @@ import { Ingest } from './ingest.js';
 import { Runs } from './runs.js';
 
 /** Reading gives way to requests after this long. Storing what was read takes about as long again. */
-const SLICE_MS = 12;
+const SLICE_MS = 10;
 /** A longer gap between two steps is the host sleeping, or the service being held up. It proves nothing about a turn. */
 const LONGEST_COUNTED_GAP_MS = 2000;
 /** Codex's log can trail the end of a turn. */

@@ -133,7 +133,7 @@ export class Database {
     if (check !== 'ok') throw new Error('database disk image is malformed');
     this.connection.exec(
       'PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ' +
-        'PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
+        'PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
     );
     for (const [index, migration] of MIGRATIONS.entries()) {
       if (index >= version)
