@@ -11,7 +11,6 @@ import { packagePath } from '../src/package.js';
 
 export const BIN = packagePath('dist/cli/main.js');
 export const BUN = packagePath('node_modules/.bin/bun');
-const ENV = { PATH: process.env.PATH, HOME: '/nonexistent', DO_NOT_TRACK: '1' };
 
 export interface Row {
   what: string;
@@ -48,6 +47,7 @@ export async function interleaved<K extends string, T>(
 }
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'turnwatch-bench-')));
+const ENV = { PATH: process.env.PATH, HOME: scratch, DO_NOT_TRACK: '1' };
 const children = new Set<ChildProcess>();
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');

@@ -2,12 +2,13 @@ import type { Clock } from '../clock.js';
 import { LONGEST_HOLD_MS, type Letter, type Outbox } from '../store/outbox.js';
 import type { Notice } from './notice.js';
 import type { Receiver } from './receivers.js';
-import { summarise } from './summary.js';
+import { summarise, type Occasion } from './summary.js';
 
 const IDLE_MS = 250;
 /** Telegram and Slack both ask for a message a second at most, and bear a short burst. */
 const BURST = 4;
 const REFILL_MS = 1000;
+const LATE_AFTER_MS = 120_000;
 const LONGEST_PAUSE_MS = 60_000;
 const LONGEST_ASKED_PAUSE_MS = 3600_000;
 
@@ -43,15 +44,11 @@ export class Courier {
     this.refilledAt = now;
     if (this.allowance < 1) return (1 - this.allowance) * REFILL_MS;
 
-    const due = (missed: boolean): Letter[] => this.outbox.due(this.receiver.name, this.clock.wall(), missed);
-    const fresh = due(false);
-    const waiting = fresh.length === 0 && this.events.caughtUp() ? due(true) : fresh;
-    if (waiting.length === 0) return IDLE_MS;
-    const letters = waiting === fresh && fresh.length <= this.allowance ? fresh.slice(0, 1) : waiting;
-
+    const { letters, occasion } = this.nextLetters();
+    if (letters.length === 0) return IDLE_MS;
     this.allowance--;
     const notices = letters.map(({ body }) => JSON.parse(body) as Notice);
-    const failure = await this.receiver.send(summarise(notices, waiting !== fresh, this.events.publicUrl()));
+    const failure = await this.receiver.send(summarise(notices, occasion, this.events.publicUrl()));
     if (!failure) {
       this.delivered = letters;
       this.failures = 0;
@@ -66,6 +63,22 @@ export class Courier {
       LONGEST_ASKED_PAUSE_MS,
       failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, 500 * 2 ** this.failures),
     );
+  }
+
+  private nextLetters(): { letters: Letter[]; occasion: Occasion } {
+    const now = this.clock.wall();
+    const due = this.outbox.due(this.receiver.name, now, false);
+    if (due.length === 0)
+      return {
+        letters: this.events.caughtUp() ? this.outbox.due(this.receiver.name, now, true) : [],
+        occasion: 'missed',
+      };
+    const repeats = due.filter(({ notBefore }) => notBefore > 0);
+    const fresh = due.filter(({ notBefore }) => notBefore === 0);
+    if (fresh.length === 0) return { letters: repeats, occasion: 'repeats' };
+    // Sent one by one, an old "300 s left" would read as news.
+    if (now - fresh[0]!.madeAt > LATE_AFTER_MS) return { letters: fresh, occasion: 'late' };
+    return { letters: fresh.length <= this.allowance ? fresh.slice(0, 1) : fresh, occasion: 'many' };
   }
 
   /** On a full disk this throws, and nothing more is sent until it has worked. Else the notice would go out for ever. */

@@ -1,71 +1,90 @@
-import { phaseOf, silenceOf } from '../turns/silence.js';
-import { isMissing, isWaiting } from '../turns/steers.js';
-import { isFailure, isSettled, type Told, type Turn } from '../turns/turn.js';
+import { keepsFollowUpWaiting, phaseOf, silenceOf } from '../turns/silence.js';
+import { isFailure, isMissing, isSettled, type Phase, type Told, type Turn } from '../turns/turn.js';
 import type { Thresholds } from './definitions.js';
 
 type Opening = Told['alerts'][number];
+type Closing = 'recovered' | 'ended' | 'corrected';
 
 /** Something to tell the operator about a turn. */
 export type News =
-  | { kind: Opening; escalation: boolean }
-  /** `closes` says that an earlier notice opened the incident. */
-  | { kind: 'recovered' | 'ended' | 'corrected'; closes: boolean };
+  /** `over` says that the stall had ended by the time it was seen. */
+  | { kind: Opening; escalation: boolean; over: boolean }
+  /** `closes` says that an earlier notice opened the incident, and `missed` that it ended while the service was down. */
+  | { kind: Closing; closes: boolean; missed: boolean };
 
-function openingFor(turn: Turn, now: number, thresholds: Thresholds): Opening | undefined {
-  const silence = silenceOf(turn, now) / 1000;
-  if (silence < Math.min(thresholds.followUpAfterSeconds, thresholds.silentAfterSeconds)) return undefined;
-  const inTool = phaseOf(turn) === 'tool';
-  if (silence >= thresholds.silentAfterSeconds) return inTool ? 'tool_silent' : 'turn_silent';
-  return !inTool && turn.steers.some(isWaiting) ? 'follow_up_waiting' : undefined;
+/** The service's view of a turn. Times are on the run's clock. */
+export interface Vantage {
+  now: number;
+  /** When the service started. */
+  watchingSince: number;
+  /** The journal has been heard from lately. If not, its open turn may be long dead, and opens no incident. */
+  alive: boolean;
 }
 
-/**
- * Decides what the operator has yet to hear about a top-level turn, and notes on the turn that it is being told.
- * `now` is on the run's clock. While `watching` is false, the turn is history or may be, and opens no incident.
- */
-export function newsOf(turn: Turn, now: number, thresholds: Thresholds, watching: boolean): News[] {
+function stallIn(phase: Phase): Opening {
+  return phase === 'tool' ? 'tool_silent' : 'turn_silent';
+}
+
+function openingFor(
+  turn: Turn,
+  now: number,
+  { silentAfterSeconds, followUpAfterSeconds }: Thresholds,
+): Opening | undefined {
+  const silence = silenceOf(turn, now) / 1000;
+  if (silence >= silentAfterSeconds) return stallIn(phaseOf(turn));
+  return silence >= followUpAfterSeconds && keepsFollowUpWaiting(turn) ? 'follow_up_waiting' : undefined;
+}
+
+/** Decides what the operator has yet to hear about a top-level turn, and notes on the turn that it is being told. */
+export function newsOf(turn: Turn, { now, watchingSince, alive }: Vantage, thresholds: Thresholds): News[] {
   const news: News[] = [];
   const told: Told = turn.told ?? { alerts: [] };
-  const open = (kind: Opening, silentSince: number): void => {
+  const open = (kind: Opening, over: boolean): void => {
     if (told.alerts.includes(kind) || told.alerts.includes('turn_silent')) return;
-    news.push({ kind, escalation: told.alerts.length > 0 });
+    news.push({ kind, escalation: told.alerts.length > 0, over });
     told.alerts.push(kind);
-    told.silentSince = silentSince;
   };
-  const close = (kind: 'recovered' | 'ended' | 'corrected'): void => {
-    news.push({ kind, closes: told.alerts.length > 0 });
+  const close = (kind: Closing, at: number): void => {
+    news.push({ kind, closes: told.alerts.length > 0, missed: at < watchingSince });
     told.alerts = [];
   };
 
   if (turn.revived) {
     delete turn.revived;
-    if (told.outcome) close('corrected');
+    if (told.outcome) close('corrected', Infinity);
     delete told.outcome;
     delete told.missing;
   }
+  // A turn that is ending is told of in a moment, when the fates of its steers are known.
+  if (!isSettled(turn) && (turn.end || turn.ending)) return news;
 
   // A stall can pass the threshold and end between two polls, as one over SSE does. It is told all the same.
   const stall = turn.stalls.at(-1);
-  const stallIsOver = stall && (stall.end !== undefined || turn.end);
-  const untold =
+  const stallEnd = stall && (stall.end ?? turn.end?.at);
+  const unclosed =
     stall && (stall.start > (told.silentSince ?? -1) || (stall.start === told.silentSince && told.alerts.length > 0));
-  const unseenStall = stallIsOver && untold && !told.outcome ? stall : undefined;
-  if (unseenStall && watching) open(unseenStall.phase === 'tool' ? 'tool_silent' : 'turn_silent', unseenStall.start);
+  const stallToClose = stallEnd !== undefined && unclosed && !told.outcome;
+  if (stallToClose) {
+    told.silentSince = stall.start;
+    if (stallEnd >= watchingSince) open(stallIn(stall.phase), true);
+  }
 
-  if (turn.discarded) {
-    if (told.alerts.length > 0) close('recovered');
-  } else if (isSettled(turn)) {
-    const { outcome } = turn.end!;
+  if (turn.end) {
+    const { outcome, at } = turn.end;
     const missing = turn.steers.filter(isMissing).length;
-    const worthTelling = told.alerts.length > 0 || isFailure(outcome) || unseenStall !== undefined;
+    const worthTelling = told.alerts.length > 0 || isFailure(outcome) || stallToClose;
     if ((worthTelling && !told.outcome) || missing > (told.missing ?? 0)) {
-      close('ended');
+      close('ended', at);
       Object.assign(told, { outcome, missing });
     }
-  } else if (!turn.end && !turn.ending) {
-    if (told.alerts.length > 0 && turn.lastProgress > told.silentSince!) close('recovered');
-    const opening = watching ? openingFor(turn, now, thresholds) : undefined;
-    if (opening) open(opening, turn.lastProgress);
+  } else {
+    const movedOn = turn.discarded || turn.lastProgress > (told.silentSince ?? Infinity);
+    if (stallToClose || (movedOn && told.alerts.length > 0)) close('recovered', stallToClose ? stallEnd : Infinity);
+    const opening = alive && !turn.discarded ? openingFor(turn, now, thresholds) : undefined;
+    if (opening) {
+      told.silentSince = turn.lastProgress;
+      open(opening, false);
+    }
   }
   if (news.length > 0) turn.told = told;
   return news;

@@ -1,8 +1,7 @@
 import type { Cause } from '../journal/format.js';
 import { diagnose, messageCount, stepWhileSilent } from '../turns/diagnosis.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
-import type { Outcome, Phase } from '../turns/turn.js';
+import { isMissing, type Outcome, type Phase } from '../turns/turn.js';
 import { duration, plural, WAITING_FOR } from '../turns/wording.js';
 import { ALERTS, type AlertDefinition, type Thresholds } from './definitions.js';
 import type { News } from './incidents.js';
@@ -47,33 +46,37 @@ function alertForEnding({ outcome, cause, failure, steers }: TurnRecord): AlertD
   return steers.some(isMissing) ? ALERTS.steersLost : undefined;
 }
 
-function whileSilent(record: TurnRecord, secondsLeft: number | null, atRisk: number): string[] {
-  // If the stall has already ended, the record has moved on, and the stall itself says what it was.
-  const over = record.stalls.at(-1);
-  const isOver = over && (record.outcome !== 'open' || (over.recovered && record.silenceSeconds < 1));
-  const phase = isOver ? over.phase : (record.phase ?? 'model');
+function messagesAtRisk(record: TurnRecord): number {
+  return messageCount(record.steers.filter((steer) => steer.fate === 'pending' || steer.waiting));
+}
+
+function silentFor(seconds: number, phase: Phase): string {
+  return `Silent for ${duration(seconds)} ${WAITING_FOR[phase]}.`;
+}
+
+function whileSilent(record: TurnRecord): string[] {
+  const { secondsLeft, client, silenceSeconds } = record;
+  const [phase, atRisk] = [record.phase ?? 'model', messagesAtRisk(record)];
   const timer =
     secondsLeft === null
       ? ''
-      : ` ${duration(secondsLeft)} left before ${record.client ?? 'the client'}'s timer ends the turn.`;
+      : ` ${duration(secondsLeft)} left before ${client ?? 'the client'}'s timer ends the turn.`;
   const risk =
     atRisk > 0 ? ` ${plural(atRisk, 'message is', 'messages are')} at risk.` : ' No follow-up is at risk so far.';
-  const silence = `Silent for ${duration(isOver ? over.durationSeconds : record.silenceSeconds)} ${WAITING_FOR[phase]}.`;
-  return isOver ? [silence] : [silence + timer + risk, stepWhileSilent(phase)];
+  return [silentFor(silenceSeconds, phase) + timer + risk, stepWhileSilent(phase)];
 }
 
 function wording(
   news: News,
   record: TurnRecord,
   thresholds: Thresholds,
-  secondsLeft: number | null,
-  atRisk: number,
 ): { alert?: AlertDefinition; title: string; body: string[] } {
   const { group } = record;
   if ('escalation' in news) {
     const alert = OPENINGS[news.kind];
     const title = alert.summary(group, thresholds) + (news.escalation ? ' (escalated)' : '');
-    return { alert, title, body: whileSilent(record, secondsLeft, atRisk) };
+    const past = news.over ? record.stalls.at(-1) : undefined;
+    return { alert, title, body: past ? [silentFor(past.durationSeconds, past.phase)] : whileSilent(record) };
   }
   const { findings, nextStep } = diagnose(record);
   const body = [findings.join(' '), nextStep ?? ''];
@@ -90,11 +93,8 @@ function wording(
 }
 
 export function noticeFor(news: News, record: TurnRecord, thresholds: Thresholds, publicUrl: string): Notice {
-  const { id: turnId, group, outcome, cause, phase, silenceSeconds } = record;
-  const left = record.turnTimeoutSeconds - record.durationSeconds;
-  const secondsLeft = outcome === 'open' && left > 0 ? Math.round(left * 10) / 10 : null;
-  const messagesAtRisk = messageCount(record.steers.filter((steer) => steer.fate === 'pending' || steer.waiting));
-  const { alert, title, body } = wording(news, record, thresholds, secondsLeft, messagesAtRisk);
+  const { id: turnId, group, outcome, cause, phase, silenceSeconds, secondsLeft } = record;
+  const { alert, title, body } = wording(news, record, thresholds);
   const url = `${publicUrl}/turns/${encodeURIComponent(turnId)}`;
   return {
     id: `${turnId}/${news.kind}/${Math.round(record.durationSeconds * 1000)}`,
@@ -112,7 +112,7 @@ export function noticeFor(news: News, record: TurnRecord, thresholds: Thresholds
     phase,
     silenceSeconds,
     secondsLeft,
-    messagesAtRisk,
+    messagesAtRisk: messagesAtRisk(record),
     messagesMissing: messageCount(record.steers.filter(isMissing)),
   };
 }

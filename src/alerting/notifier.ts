@@ -31,10 +31,11 @@ export class Notifier {
     if (turn.parent || receivers.length === 0) return false;
     const wall = this.clock.wall();
     // If the wall clock has jumped back to before the start, nothing can be dated against it.
-    const missed = turn.end !== undefined && turn.startedAt + turn.end.at - turn.start < startedAt && wall >= startedAt;
-    const news = newsOf(turn, now, thresholds, !missed && (alive || turn.end !== undefined));
+    const watchingSince = wall < startedAt ? -Infinity : turn.start + startedAt - turn.startedAt;
+    const news = newsOf(turn, { now, watchingSince, alive }, thresholds);
     for (const item of news) {
       const notice = noticeFor(item, recordOf(turn, now), thresholds, this.options.publicUrl());
+      const missed = 'missed' in item && item.missed;
       // The end of an incident that was announced, and any lost message, are never held back.
       const mereRepeat = item.kind === 'ended' && !notice.closes && notice.messagesMissing === 0 && !missed;
       const notBefore = mereRepeat ? this.outbox.holdForRepeat(`${notice.group} ${notice.cause}`, wall) : 0;
@@ -42,7 +43,7 @@ export class Notifier {
         this.outbox.post(name, notice.group, JSON.stringify(notice), {
           now: wall,
           notBefore,
-          missed: missed && item.kind === 'ended',
+          missed,
         });
       this.posted.add(notice.group);
     }

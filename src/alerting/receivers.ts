@@ -1,5 +1,6 @@
-import type { RECEIVERS } from '../metrics/catalogue.js';
 import type { Message } from './summary.js';
+
+export const RECEIVERS = ['telegram', 'webhook'] as const;
 
 const TIMEOUT_MS = 10_000;
 const DISCORD_CHARACTERS = 2000;

@@ -40,14 +40,25 @@ function digest(notices: Notice[]): string[] {
     });
 }
 
-/** `missed` is for what ended while the service was not running. */
-export function summarise(notices: Notice[], missed: boolean, publicUrl: string): Message {
-  if (notices.length === 1) return notices[0]!;
-  const title = missed
-    ? `${plural(notices.length, 'incident')} ended while turnwatch was not running`
-    : `${notices.length} notices from turnwatch`;
+/** Why notices go together, and the summary's title after their number. */
+const OCCASIONS = {
+  many: 'notices from turnwatch',
+  late: 'notices that could not be delivered at the time, oldest first',
+  repeats: 'more turns failed in the last 10 minutes',
+  missed: 'incidents ended while turnwatch was not running',
+};
+export type Occasion = keyof typeof OCCASIONS;
+
+export function summarise(notices: Notice[], occasion: Occasion, publicUrl: string): Message {
+  const [first] = notices as [Notice];
+  if (notices.length === 1)
+    return occasion === 'late'
+      ? { ...first, message: `${first.message}\nThis could not be delivered at the time.` }
+      : first;
+  const title = `${notices.length} ${OCCASIONS[occasion]}`;
   const whole = notices.map((notice) => notice.message);
-  const parts = whole.join('\n\n').length < MAX_SUMMARY_CHARACTERS - title.length ? whole : digest(notices);
+  const fits = whole.join('\n\n').length < MAX_SUMMARY_CHARACTERS - title.length;
+  const parts = fits && occasion !== 'repeats' ? whole : digest(notices);
   let message = title;
   for (const [index, part] of parts.entries()) {
     if (message.length + part.length > MAX_SUMMARY_CHARACTERS) {

@@ -60,9 +60,10 @@ function checkService(health: Health, url: string, folders: string[]): Check[] {
         : [],
     ),
     ...(health.notices.length === 0 ? [{ finding: 'The service sends no notices of its own.', skipped: true }] : []),
-    ...health.warnings
-      .filter((warning) => !/run turnwatch doctor|sent again$/.test(warning))
-      .map((warning) => ({ finding: `The service warns: ${warning}.`, skipped: true })),
+    ...health.refusals.map((refusal) => ({
+      finding: `The service has turned something away in ${refusal}.`,
+      skipped: true,
+    })),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { findCodex, runDrill, surprises } from '../drill/drill.js';
 import { FULL_TIMERS, SCALED_TIMERS, SCENARIOS, type Scenario, type Timers } from '../drill/scenarios.js';
-import { GROUP_NAME_RULE, isGroupName } from '../shim/group.js';
+import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { recordOf, type TurnRecord } from '../turns/record.js';
 import { BadValue, UserError } from '../user-error.js';
 import { drillJournals } from './options.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { GROUP_NAME_RULE, isGroupName } from '../shim/group.js';
+import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
 import { runTapped } from '../shim/tap.js';
 import { BadValue } from '../user-error.js';

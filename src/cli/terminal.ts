@@ -3,7 +3,7 @@ import type { Span } from '../tracing/spans.js';
 import { waterfallOf } from '../tracing/waterfall.js';
 import { diagnose, messageCount } from '../turns/diagnosis.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
+import { isMissing } from '../turns/turn.js';
 import { duration } from '../turns/wording.js';
 
 const MAX_NAME_WIDTH = 40;

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { EventEmitter } from 'node:events';
-import { fields, parseLine, text, type Fields } from '../shim/json.js';
+import { fields, parseLine, text, type Fields } from '../json.js';
 import { Lines } from '../shim/lines.js';
 import { MODEL } from './offline-home.js';
 

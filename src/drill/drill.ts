@@ -9,7 +9,7 @@ import { codexLogEnv } from '../shim/log-env.js';
 import { Session } from '../shim/session.js';
 import { History } from '../turns/history.js';
 import { recordOf } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
+import { isMissing } from '../turns/turn.js';
 import { BadValue, UserError } from '../user-error.js';
 import { Client } from './client.js';
 import { makeOfflineHome, type OfflineHome } from './offline-home.js';

@@ -40,7 +40,7 @@ export const FACT_FIELDS = {
   // What only the NanoClaw shim sees
   prompt: { messages },
   follow_up: { followUp: count, messages },
-  verdict: { verdict: Type.Enum(['timeout', 'error', 'abort']) },
+  verdict: { verdict: Type.Enum(['timeout', 'error', 'abort']), thread: Optional(name) },
 
   // Codex's stdout
   startup_done: { ok: flag, thread: Optional(name), model: Optional(name) },

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import type { Clock } from '../clock.js';
-import { isGroupName } from '../shim/group.js';
 import { FolderChange, listFolder } from './folder.js';
+import { isGroupName } from './format.js';
 import { GroupWatch, type TailerEvents, type WatchedFile } from './group-watch.js';
 import type { Refusal } from './refusals.js';
 

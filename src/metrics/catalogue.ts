@@ -1,6 +1,7 @@
+import { RECEIVERS } from '../alerting/receivers.js';
 import { CAUSES, RATE_LIMIT_WINDOWS, TOOL_KINDS } from '../journal/format.js';
 import { REFUSALS } from '../journal/refusals.js';
-import { ENDINGS, ERROR_SOURCES, PHASES } from '../turns/turn.js';
+import { ENDINGS, ERROR_SOURCES, PHASES, TOKEN_TYPES } from '../turns/turn.js';
 
 export const MAX_GROUPS = 200;
 export const MAX_MODELS_PER_GROUP = 10;
@@ -20,9 +21,6 @@ export const INCIDENT_KINDS = [
   'unanswered_steer',
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
-
-export const RECEIVERS = ['telegram', 'webhook'] as const;
-export const TOKEN_TYPES = ['input', 'output', 'cached', 'reasoning'] as const;
 
 /** `group` has a series for each known group. `seen` has one for each value that has occurred. */
 export type LabelValues = readonly string[] | 'group' | 'seen';

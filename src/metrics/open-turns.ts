@@ -1,6 +1,5 @@
-import { phaseOf, silenceOf } from '../turns/silence.js';
-import { isWaiting } from '../turns/steers.js';
-import type { Turn } from '../turns/turn.js';
+import { keepsFollowUpWaiting, phaseOf, silenceOf } from '../turns/silence.js';
+import { isWaiting, type Turn } from '../turns/turn.js';
 import { METRICS, type Metric } from './catalogue.js';
 import type { Series } from './series.js';
 
@@ -26,7 +25,5 @@ export function showOpenTurns(series: Series, open: { turn: Turn; now: number }[
   show(METRICS.silence, Math.max, (_, silence) => silence);
   show(METRICS.openTurns, sum, () => 1);
   show(METRICS.pendingSteers, sum, (turn) => turn.steers.filter(isWaiting).length);
-  show(METRICS.pendingSteerSilence, Math.max, (turn, silence) =>
-    turn.steers.some(isWaiting) && phaseOf(turn) !== 'tool' ? silence : 0,
-  );
+  show(METRICS.pendingSteerSilence, Math.max, (turn, silence) => (keepsFollowUpWaiting(turn) ? silence : 0));
 }

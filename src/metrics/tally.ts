@@ -1,22 +1,9 @@
-import type { FactOf } from '../journal/facts.js';
 import { VANISH_AFTER_MS } from '../turns/fold.js';
 import { traceIdOf } from '../turns/ids.js';
 import { firstFaultAt } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
-import { isFailure, type Countable, type Ending, type Turn } from '../turns/turn.js';
-import {
-  MAX_MODELS_PER_GROUP,
-  METRICS,
-  OVERFLOW,
-  TOKEN_TYPES,
-  UNKNOWN_MODEL,
-  type IncidentKind,
-  type Metric,
-} from './catalogue.js';
+import { isFailure, isMissing, isTool, TOKEN_TYPES, type Countable, type Ending, type Turn } from '../turns/turn.js';
+import { MAX_MODELS_PER_GROUP, METRICS, OVERFLOW, UNKNOWN_MODEL, type IncidentKind, type Metric } from './catalogue.js';
 import type { Series } from './series.js';
-
-/** A rate limit that names no reset time is taken to have passed after this long. */
-const ASSUMED_WINDOW_MS = 5 * 3600_000;
 
 function firstTime(thing: Countable): boolean {
   return !thing.counted && (thing.counted = true);
@@ -59,8 +46,9 @@ class TurnTally {
 
   private steers(): void {
     for (const steer of this.turn.steers) {
-      if ((steer.input !== undefined || isMissing(steer)) && firstTime(steer))
-        this.series.add(METRICS.steers, [this.group]);
+      // A queued follow-up, and a turn/start that crosses the turn's end, may yet become a turn instead.
+      const isSteer = steer.via === 'steer' || steer.echoed || steer.fate !== 'pending';
+      if (isSteer && firstTime(steer)) this.series.add(METRICS.steers, [this.group]);
       if (!isMissing(steer) || steer.fateCounted) continue;
       steer.fateCounted = true;
       const lost = steer.fate === 'lost';
@@ -71,7 +59,7 @@ class TurnTally {
 
   private tools(): void {
     for (const item of this.turn.items) {
-      if (item.kind === 'approval' || item.kind === 'compaction') continue;
+      if (!isTool(item)) continue;
       if ((item.end === undefined && !this.turn.end) || !firstTime(item)) continue;
       this.series.add(METRICS.toolCalls, [
         this.group,
@@ -101,7 +89,7 @@ class TurnTally {
 
   private stalls(): void {
     for (const stall of this.turn.stalls) {
-      if (firstTime(stall)) this.series.add(METRICS.stalls, [this.group, stall.phase]);
+      if (firstTime(stall)) this.series.add(METRICS.stalls, [this.group, stall.beganInTool ? 'tool' : stall.phase]);
       // The gauge shows a stall that lasts. This shows one that began and ended between two scrapes.
       const ended = stall.end ?? this.turn.end?.at;
       if (ended !== undefined) this.incident(stall.phase === 'tool' ? 'tool_stall' : 'stall', this.noticedAt(ended));
@@ -184,24 +172,5 @@ class TurnTally {
 
 /** `now` is the host's wall time. */
 export function tallyTurn(series: Series, turn: Turn, now: number): void {
-  if (!turn.discarded) new TurnTally(series, turn, now).run();
-}
-
-export function tallyRateLimit(
-  series: Series,
-  group: string,
-  { window, usedPercent, resetsAt, wall }: FactOf<'rate_limit'>,
-): void {
-  const labels = [series.group(group), window];
-  series.set(METRICS.rateLimitUsed, labels, Math.min(1, Math.max(0, usedPercent / 100)));
-  series.set(METRICS.rateLimitReset, labels, resetsAt ?? Math.round((wall + ASSUMED_WINDOW_MS) / 1000));
-}
-
-/** Codex reports its limits only during a turn, so a window that has reset must be cleared from here. */
-export function expireRateLimits(series: Series, now: number): void {
-  for (const labels of series.seen(METRICS.rateLimitReset)) {
-    if (series.get(METRICS.rateLimitReset, labels) * 1000 > now) continue;
-    series.set(METRICS.rateLimitUsed, labels, 0);
-    series.set(METRICS.rateLimitReset, labels, 0);
-  }
+  if (!turn.discarded || turn.stalls.length > 0) new TurnTally(series, turn, now).run();
 }

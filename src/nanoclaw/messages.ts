@@ -2,10 +2,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { statOf } from '../journal/folder.js';
-import { fields, parseLine, text } from '../shim/json.js';
+import { fields, parseLine, text } from '../json.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
-import type { Fate } from '../turns/turn.js';
+import { isMissing, type Fate } from '../turns/turn.js';
 import { UserError } from '../user-error.js';
 import { NanoClaw } from './tree.js';
 

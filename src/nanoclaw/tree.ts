@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../journal/folder.js';
-import { fields, text } from '../shim/json.js';
+import { fields, text } from '../json.js';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import type { RootStatus } from '../journal/tailer.js';
 import { METRICS } from '../metrics/catalogue.js';
 import { showOpenTurns } from '../metrics/open-turns.js';
-import { expireRateLimits } from '../metrics/tally.js';
+import { expireRateLimits } from '../metrics/rate-limits.js';
 import { VERSION } from '../package.js';
 import { plural } from '../turns/wording.js';
 import type { Pipeline } from './pipeline.js';
@@ -16,6 +16,8 @@ export interface Health {
   errors: string[];
   /** What it is blind to or behind on, though it works. */
   warnings: string[];
+  /** Those of the warnings that are about something turned away. */
+  refusals: string[];
   watching: RootStatus[];
   groups: string[];
   lastPollAt: string | null;
@@ -76,6 +78,7 @@ export function healthOf(status: Status): Health {
     version: VERSION,
     errors,
     warnings: warningsOf(status),
+    refusals: troubles.recentRefusals(),
     watching: pipeline.tailer.status,
     groups: [...pipeline.series.groups].sort(),
     lastPollAt: lastPollAt === undefined ? null : new Date(lastPollAt).toISOString(),

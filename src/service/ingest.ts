@@ -7,8 +7,8 @@ import { parseFact } from '../journal/parse.js';
 import { readChunk, START, type Chunk } from '../journal/reader.js';
 import type { Refusal } from '../journal/refusals.js';
 import { METRICS } from '../metrics/catalogue.js';
+import { tallyRateLimit } from '../metrics/rate-limits.js';
 import type { Series } from '../metrics/series.js';
-import { tallyRateLimit } from '../metrics/tally.js';
 import { loadCursor, saveCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
 import { applyFact } from '../turns/fold.js';
@@ -89,7 +89,10 @@ export class Ingest {
     this.measureSkew(tracked, facts, chunk, wall);
     let applied = 0;
     this.runs.withRoom(tracked, () => {
-      for (const fact of facts) {
+      // A run that vanished gave its memory back, and cannot return to a group that has since filled up.
+      const shutOut = run.state.vanished && run.room < 0;
+      if (shutOut) run.refused += facts.length;
+      for (const fact of shutOut ? [] : facts) {
         fact.wall = Math.min(wall, fact.wall + tracked.skew);
         if (!applyFact(run, fact)) continue;
         applied++;

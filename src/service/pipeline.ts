@@ -20,6 +20,8 @@ import { Runs } from './runs.js';
 const SLICE_MS = 10;
 /** A longer gap between two steps is the host sleeping, or the service being held up. It proves nothing about a turn. */
 const LONGEST_COUNTED_GAP_MS = 2000;
+/** After this the service counts as caught up regardless, so that one group's endless files hold up no summary. */
+const CATCH_UP_WITHIN_MS = 20_000;
 /** Codex's log can trail the end of a turn. */
 const EXPORT_DELAY_MS = 1000;
 
@@ -63,7 +65,7 @@ export class Pipeline {
     const ingest = new Ingest(database, this.runs, series, clock, {
       refused,
       grew: (file) => this.tailer.grew(file),
-      caughtUp: () => this.readEverything,
+      caughtUp: () => this.readEverything || this.caughtUp,
     });
     this.tailer = new Tailer(
       options.roots,
@@ -85,10 +87,8 @@ export class Pipeline {
 
   /** All that happened while the service was down has been read and judged. */
   get caughtUp(): boolean {
-    return (
-      this.readEverything &&
-      (this.awake > 15_000 || [...this.runs.all()].every((tracked) => this.runs.isAlive(tracked)))
-    );
+    if (this.awake > CATCH_UP_WITHIN_MS) return true;
+    return this.readEverything && [...this.runs.all()].every((tracked) => this.runs.isAlive(tracked));
   }
 
   /** The open top-level turns, each with the time on its run's clock. */
@@ -130,7 +130,8 @@ export class Pipeline {
 
   private watchClocks(): void {
     // Just after a start, a run's newest facts may still be in a file that has not been found yet.
-    const isRead = (tracked: { file?: unknown }): boolean => this.readEverything || tracked.file !== undefined;
+    const isRead = (tracked: { file?: unknown }): boolean =>
+      this.readEverything || this.caughtUp || tracked.file !== undefined;
     this.runs.judgeSilentJournals(isRead);
     for (const tracked of this.runs.all()) {
       if (!isRead(tracked)) continue;

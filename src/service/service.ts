@@ -5,7 +5,6 @@ import { Notifier } from '../alerting/notifier.js';
 import type { Receiver } from '../alerting/receivers.js';
 import { beat, BlindAlarm } from '../alerting/self-watch.js';
 import type { Clock } from '../clock.js';
-import { REFUSALS } from '../journal/refusals.js';
 import { POLL_MS } from '../journal/tailer.js';
 import { METRICS } from '../metrics/catalogue.js';
 import type { MetricsPage } from '../metrics/exposition.js';
@@ -92,7 +91,11 @@ export class Service {
       this.troubles.resolve(`the ${name} job`);
       return pause;
     } catch (error) {
-      this.troubles.report(`the ${name} job`, explainStoreError(error, this.options.data), 'error');
+      // SQLite's errors and the file system's have a code. Any other is a bug.
+      const { code, errcode } = error as { code?: unknown; errcode?: unknown };
+      const message =
+        (code ?? errcode) ? explainStoreError(error, this.options.data) : `the ${name} job failed: ${String(error)}`;
+      this.troubles.report(`the ${name} job`, message, 'error', { err: error });
       return RETRY_STORE_MS;
     }
   }
@@ -143,14 +146,7 @@ export class Service {
       stallAfterMs: thresholds.silentAfterSeconds * 1000,
       exporting: backend !== undefined,
       notifier: new Notifier(this.outbox, clock, { receivers, thresholds, publicUrl, startedAt: this.started.wall }),
-      // A file's name is the agent's to choose, so only its folder is logged.
-      refused: (group, reason, path) =>
-        this.troubles.report(
-          `refused ${group} ${reason}`,
-          `${group || 'a watched folder'}: ${REFUSALS[reason]}`,
-          'warn',
-          { reason, folder: path.replace(/\/[^/]*\.jsonl$/, '') },
-        ),
+      refused: (group, reason, path) => this.troubles.refuse(group, reason, path),
     });
   }
 

@@ -1,12 +1,15 @@
 import type { Logger } from 'pino';
 import type { Clock } from '../clock.js';
+import { REFUSALS, type Refusal } from '../journal/refusals.js';
 
 const REPEAT_AFTER_MS = 10 * 60_000;
-const MAX_REMEMBERED = 100;
+const MAX_REFUSALS = 100;
 
 /** What is going wrong now. Each trouble is logged when it begins, now and then while it lasts, and when it ends. */
 export class Troubles {
-  private readonly current = new Map<string, { message: string; loggedAt: number; seenAt: number }>();
+  private readonly current = new Map<string, { message: string; loggedAt: number }>();
+  /** When each was logged. A refusal has no end to report, so it is forgotten after a while. */
+  private readonly refusals = new Map<string, number>();
 
   constructor(
     private readonly log: Logger,
@@ -16,10 +19,9 @@ export class Troubles {
   report(subject: string, message: string, level: 'warn' | 'error' = 'warn', details: object = {}): void {
     const now = this.clock.monotonic();
     const known = this.current.get(subject);
-    if (!known && this.current.size >= MAX_REMEMBERED && subject.startsWith('refused')) return;
-    const isNews = known?.message !== message || now - known.loggedAt >= REPEAT_AFTER_MS;
-    if (isNews) this.log[level](details, message);
-    this.current.set(subject, { message, loggedAt: isNews ? now : known.loggedAt, seenAt: now });
+    if (known?.message === message && now - known.loggedAt < REPEAT_AFTER_MS) return;
+    this.log[level](details, message);
+    this.current.set(subject, { message, loggedAt: now });
   }
 
   resolve(subject: string): void {
@@ -30,11 +32,17 @@ export class Troubles {
     return this.current.get(subject)?.message ?? null;
   }
 
-  /** Refusals have no end to report, so each is forgotten when it has not happened for a while. */
+  refuse(group: string, reason: Refusal, path: string): void {
+    const message = `${group || 'a watched folder'}: ${REFUSALS[reason]}`;
+    if (this.recentRefusals().includes(message) || this.refusals.size >= MAX_REFUSALS) return;
+    this.refusals.set(message, this.clock.monotonic());
+    // A file's name is the agent's to choose, so only its folder is logged.
+    this.log.warn({ reason, folder: path.replace(/\/[^/]*\.jsonl$/, '') }, message);
+  }
+
   recentRefusals(): string[] {
-    const refusals = [...this.current].filter(([subject]) => subject.startsWith('refused'));
-    const isOver = (seenAt: number): boolean => this.clock.monotonic() - seenAt > REPEAT_AFTER_MS;
-    for (const [subject, { seenAt }] of refusals) if (isOver(seenAt)) this.current.delete(subject);
-    return refusals.filter(([, { seenAt }]) => !isOver(seenAt)).map(([, { message }]) => message);
+    for (const [message, loggedAt] of this.refusals)
+      if (this.clock.monotonic() - loggedAt > REPEAT_AFTER_MS) this.refusals.delete(message);
+    return [...this.refusals.keys()];
   }
 }

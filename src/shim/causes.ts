@@ -1,6 +1,6 @@
 import type { Reason } from '../journal/facts.js';
 import type { Cause } from '../journal/format.js';
-import { count, fields, text } from './json.js';
+import { count, fields, text } from '../json.js';
 
 const BY_VARIANT: [RegExp, Cause][] = [
   [/^usageLimitExceeded$|SpendLimitExceeded$/, 'usage_limit'],

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { name } from './json.js';
+import { name } from '../json.js';
 import type { Channel } from './observer.js';
 import type { Session } from './session.js';
 

@@ -1,5 +1,5 @@
+import { count, fields, name, parseLine, text, type Fields } from '../json.js';
 import { reasonFor, retryNumber } from './causes.js';
-import { count, fields, name, parseLine, text, type Fields } from './json.js';
 import type { Recorder } from './recorder.js';
 
 /** Codex 0.138 logs a line for every delta, so lines are sifted before they are parsed. */

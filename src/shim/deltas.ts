@@ -38,17 +38,20 @@ export class Deltas {
   }
 
   skim(chunk: Buffer, from: number): number {
+    const seen = new Set<Stream>();
     let start = from;
-    let seen = 0;
-    for (let index = 0; index < this.recent.length; index++) {
-      const stream = this.recent[index]!;
-      const end = opens(stream, chunk, start) ? chunk.indexOf(LF, start + stream.opening.length) : -1;
-      if (end < 0) continue;
-      if (!(seen & (1 << index))) this.recorder.progress(stream.thread, stream.turn, stream.fromModel);
-      seen |= 1 << index;
+    for (let stream = this.recent[0]; stream;) {
+      if (!opens(stream, chunk, start)) stream = this.streamAt(chunk, start);
+      const end = stream ? chunk.indexOf(LF, start + stream.opening.length) : -1;
+      if (!stream || end < 0) break;
+      seen.add(stream);
       start = end + 1;
-      index = -1;
     }
+    for (const { thread, turn, fromModel } of seen) this.recorder.progress(thread, turn, fromModel);
     return start;
+  }
+
+  private streamAt(chunk: Buffer, start: number): Stream | undefined {
+    return this.recent.find((stream) => opens(stream, chunk, start));
   }
 }

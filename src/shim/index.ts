@@ -1,7 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
+import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
+import { name } from '../json.js';
 import { observeChild } from './child.js';
-import { GROUP_NAME_RULE, isGroupName } from './group.js';
 import { complain, Session } from './session.js';
 
 export { codexLogEnv } from './log-env.js';
@@ -18,8 +19,8 @@ export interface WatchOptions {
 export interface Watch {
   /** Says that the client is stopping Codex by other means than `child.kill()` or `child.stdin.end()`. */
   stopping(): void;
-  /** Says that the client's timer has ended the turn. */
-  timedOut(): void;
+  /** Says that the client's timer has ended the turn on that thread, or else the oldest turn that is open. */
+  timedOut(threadId?: string): void;
 }
 
 /**
@@ -44,6 +45,7 @@ export function watchCodex(child: ChildProcess, options: WatchOptions): Watch {
   }
   return {
     stopping: () => session?.observe((observer) => observer.note({ type: 'stop' })),
-    timedOut: () => session?.observe((observer) => observer.note({ type: 'verdict', verdict: 'timeout' })),
+    timedOut: (threadId) =>
+      session?.observe((observer) => observer.note({ type: 'verdict', verdict: 'timeout', thread: name(threadId) })),
   };
 }

@@ -1,4 +1,4 @@
-import { fields, list, text, type Fields } from './json.js';
+import { fields, list, text, type Fields } from '../json.js';
 
 /** Short enough to survive the outline of a huge line, so that an input and its echo are cut alike. */
 const COMPARED_CHARACTERS = 1024;
@@ -63,7 +63,7 @@ export class Inputs {
   }
 
   /** Without this, a lost steer would claim the echo of the same text when it is sent again. */
-  forget(thread: string, keep: (input: number) => boolean): void {
-    this.unechoed = this.unechoed.filter((sent) => sent.thread !== thread || keep(sent.input));
+  forget(matches: (sent: Pick<Sent, 'input' | 'thread'>) => boolean): void {
+    this.unechoed = this.unechoed.filter((sent) => !matches(sent));
   }
 }

@@ -1,6 +1,6 @@
 import type { Observation } from '../journal/facts.js';
 import type { ToolKind } from '../journal/format.js';
-import { list, name, text, type Fields } from './json.js';
+import { list, name, text, type Fields } from '../json.js';
 
 const MODEL_OUTPUT = new Set(['agentMessage', 'reasoning', 'plan']);
 

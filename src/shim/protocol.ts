@@ -1,14 +1,15 @@
 import { RATE_LIMIT_WINDOWS } from '../journal/format.js';
+import { count, fields, name, parseLine, text, type Fields } from '../json.js';
 import { reasonFor, reasonForError, retryNumber } from './causes.js';
 import { Deltas } from './deltas.js';
 import { Inputs } from './inputs.js';
 import { isModelOutput, itemFacts } from './items.js';
-import { count, fields, name, parseLine, text, type Fields } from './json.js';
 import type { Recorder } from './recorder.js';
 
 const THREAD_STEPS = new Set(['thread/start', 'thread/resume', 'thread/fork']);
 
-type Request = { kind: 'startup' } | { kind: 'input'; input: number; thread: string; startsTurn: boolean };
+type Request =
+  { kind: 'startup' } | { kind: 'input'; input: number; thread: string; startsTurn: boolean; crossedEnd?: boolean };
 
 /** Reads the JSON-RPC between a client and `codex app-server`, and records what it means. */
 export class Protocol {
@@ -82,6 +83,7 @@ export class Protocol {
       const thread = name(fields(result.thread).id);
       this.recorder.record({ type: 'startup_done', ok, thread, model: name(result.model) });
     } else if (ok) {
+      if (request.crossedEnd) this.inputs.forget(({ input }) => input === request.input);
       const turn = name(fields(result.turn).id) ?? name(result.turnId);
       this.recorder.record({ type: 'input_accepted', input: request.input, turn });
     } else {
@@ -120,7 +122,15 @@ export class Protocol {
   private turnCompleted(thread: string, turn: string, ended: Fields): void {
     // A turn/start that raced this completion may yet become the next turn's prompt.
     const racing = this.busyThreads.get(thread);
-    this.inputs.forget(thread, (input) => input === racing);
+    // A steer that Codex has yet to answer will most likely be refused, and then go back in the client's queue.
+    const unanswered = [...this.clientRequests.values()]
+      .filter((request) => request.kind === 'input')
+      .filter((request) => request.thread === thread);
+    for (const request of unanswered) request.crossedEnd = !request.startsTurn && request.input !== racing;
+    this.inputs.forget(
+      (sent) =>
+        sent.thread === thread && sent.input !== racing && !unanswered.some(({ input }) => input === sent.input),
+    );
     this.busyThreads.delete(thread);
     const known = ended.status === 'completed' || ended.status === 'interrupted' ? ended.status : undefined;
     const result = known ?? (ended.status === 'failed' || ended.error ? 'failed' : 'completed');

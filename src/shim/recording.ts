@@ -1,6 +1,6 @@
 import type { Fact } from '../journal/facts.js';
+import { fields, name, text } from '../json.js';
 import { UserError } from '../user-error.js';
-import { fields, name, text } from './json.js';
 import { Observer } from './observer.js';
 
 const LF = 0x0a;

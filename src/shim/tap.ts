@@ -3,6 +3,7 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { observeChild } from './child.js';
 import { codexLogEnv } from './log-env.js';
 import { Session, type SessionOptions } from './session.js';
@@ -30,8 +31,10 @@ function killGroup(child: ChildProcess): void {
 }
 
 /** Ends as the child did, once all of its output has been passed on. */
-function mirrorEnd(child: ChildProcess, command: string): void {
-  for (const signal of FORWARDED) process.on(signal, () => child.kill(signal));
+function mirrorEnd(child: ChildProcess, command: string, sharesTerminal: boolean): void {
+  // A terminal sends these to the child itself, and a second Ctrl-C means "quit" to Codex.
+  const arrivesByItself = (signal: string): boolean => sharesTerminal && (signal === 'SIGINT' || signal === 'SIGQUIT');
+  for (const signal of FORWARDED) process.on(signal, () => arrivesByItself(signal) || child.kill(signal));
   let failedToStart: number | undefined;
   child.on('error', (error: NodeJS.ErrnoException) => {
     if (child.pid !== undefined) return;
@@ -95,7 +98,7 @@ function relay(child: ChildProcess): void {
 
 /** Runs Codex with its streams, signals and exit code passed through, and keeps a journal if it is an app-server. */
 export function runTapped(command: string, args: string[], options: SessionOptions): void {
-  if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { stdio: 'inherit' }), command);
+  if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { stdio: 'inherit' }), command, isatty(0));
   const child = spawn(command, args, { env: { ...process.env, ...codexLogEnv }, detached: true });
   if (child.pid) {
     const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'turnwatch-tap', String(child.pid)], {
@@ -106,6 +109,6 @@ export function runTapped(command: string, args: string[], options: SessionOptio
     child.on('exit', () => watchdog.kill('SIGKILL'));
   }
   observeChild(child, new Session(options));
-  mirrorEnd(child, command);
+  mirrorEnd(child, command, false);
   relay(child);
 }

@@ -2,7 +2,7 @@ import type { Position } from '../journal/reader.js';
 import type { Database } from './database.js';
 
 export interface Cursor extends Position {
-  /** The file's modification time when it was read to its end, else 0. */
+  /** The file's modification time when it was last read. */
   modified: number;
   /** The key of the run that the file belongs to. */
   run: number | null;

@@ -44,6 +44,8 @@ export class AmbiguousTurn extends UserError {
 type Value = string | number;
 type Row = { key: number; run: number; body: string; mono: number; heard_at: number; folder: string };
 
+/** Redundant where it is used, but SQLite needs it to choose the partial index `turns_outcome`. */
+const NOT_COMPLETED = `outcome != 'completed'`;
 const NEWEST_FIRST = 'ORDER BY started_at DESC, t.key DESC';
 const AMONG_LATEST =
   'started_at >= (SELECT min(started_at) FROM (SELECT started_at FROM turns ORDER BY started_at DESC LIMIT 2000))';
@@ -89,8 +91,7 @@ export class Lookup {
     if (group) where('grp = ?', group);
     if (cause) where('cause = ?', cause);
     if (outcome === 'failure') where('cause IS NOT NULL');
-    else if (outcome)
-      where(outcome === 'completed' ? 'outcome = ?' : `outcome = ? AND outcome != 'completed'`, outcome);
+    else if (outcome) where(outcome === 'completed' ? 'outcome = ?' : `outcome = ? AND ${NOT_COMPLETED}`, outcome);
     if (since !== undefined) where('started_at >= ?', since);
     if (until !== undefined) where('started_at < ?', until);
     if (topLevel) where('top_level');
@@ -158,7 +159,7 @@ export class Lookup {
 
   /** The open turns that have been silent for longest, and how many are open in all. */
   mostSilent(limit: number): { found: FoundTurn[]; total: number } {
-    const isOpen = `outcome = 'open' AND outcome != 'completed'`;
+    const isOpen = `outcome = 'open' AND ${NOT_COMPLETED}`;
     const lastProgressAt = `started_at + (t.body ->> 'lastProgress') - (t.body ->> 'start')`;
     const index = indexFor({ outcome: 'open' });
     return {
@@ -220,7 +221,8 @@ export class Lookup {
     );
     return rows.map(({ key, run, body, mono, heard_at, folder }) => {
       const turn = JSON.parse(body) as Turn;
-      // An open turn runs on between heartbeats, but no longer than it would take to be called vanished.
+      // A command has only the wall clock with which to run an open turn on from its last heartbeat. The cap bounds
+      // the error if that jumps.
       const now = mono + Math.min(Math.max(0, this.clock.wall() - heard_at), VANISH_AFTER_MS);
       return { key, run, turn, now, folder, record: recordOf(turn, now) };
     });

@@ -7,8 +7,9 @@ export const LONGEST_HOLD_MS = 10 * 60_000;
 
 export interface Letter {
   key: number;
-  /** It tells of something that ended while the service was not running. */
-  missed: number;
+  madeAt: number;
+  /** Above 0 if it was held back. */
+  notBefore: number;
   body: string;
 }
 
@@ -39,9 +40,10 @@ export class Outbox {
     ).changes;
   }
 
+  /** `missed` chooses those about what ended while the service was not running. */
   due(receiver: string, now: number, missed: boolean): Letter[] {
     return this.database.all(
-      'SELECT key, missed, body FROM notices WHERE receiver = ? AND missed = ? AND not_before NOT BETWEEN ? AND ? ORDER BY key',
+      'SELECT key, made_at AS madeAt, not_before AS notBefore, body FROM notices WHERE receiver = ? AND missed = ? AND not_before NOT BETWEEN ? AND ? ORDER BY key',
       receiver,
       Number(missed),
       now + 1,

@@ -1,7 +1,6 @@
 import { digest, traceIdOf } from '../turns/ids.js';
 import { recordOf } from '../turns/record.js';
-import { isMissing } from '../turns/steers.js';
-import { lastMoment, type Turn } from '../turns/turn.js';
+import { isMissing, lastMoment, type Turn } from '../turns/turn.js';
 import { ERROR_TYPE, GEN_AI, HTTP_STATUS } from './attributes.js';
 import { genAi, usage, type Attributes, type Draft, type SpanRole } from './draft.js';
 import { modelCalls } from './model-calls.js';
@@ -40,7 +39,8 @@ function spanIdOf(turnId: string, key: string): string {
 }
 
 function itemDrafts(turn: Turn): Draft[] {
-  return turn.items.map(({ kind, name, id, start, end, failed }, index): Draft => {
+  return turn.items.map((item, index): Draft => {
+    const { kind, name, id, start, end, failed } = item;
     const common = { key: `item ${index}`, start, end };
     if (kind === 'compaction' || kind === 'approval') return { ...common, role: kind, name: `codex.${kind}` };
     const attributes = {

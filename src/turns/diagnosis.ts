@@ -83,8 +83,8 @@ function ending(record: TurnRecord): string {
   const why = known ? `: ${CAUSE_WORDS[record.cause!].what}${status}` : '';
   switch (record.outcome) {
     case 'open': {
-      const left = record.turnTimeoutSeconds - record.durationSeconds;
-      const timer = left > 0 && !record.parentId ? `, with ${duration(left)} left on ${client}'s timer` : '';
+      const timer =
+        record.secondsLeft === null ? '' : `, with ${duration(record.secondsLeft)} left on ${client}'s timer`;
       return `Running for ${after}${timer}.`;
     }
     case 'completed':

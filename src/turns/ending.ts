@@ -38,7 +38,7 @@ function finish(run: Run, turn: Turn, end: Ending, lastChance: boolean): void {
   delete turn.ending;
   if (end.outcome === 'timeout') turn.firstError ??= { at: end.at, source: 'timeout' };
   if (end.outcome === 'crashed') turn.firstError ??= { at: end.at, source: 'exit' };
-  if (run.state.startup?.serial === turn.serial && !end.presumed) delete run.state.startup;
+  if (run.state.startup === turn.serial && !end.presumed) delete run.state.startup;
   decideSteers(run, turn, lastChance);
   run.changed.add(turn);
   if (end.presumed || run.state.ended.push(turn.serial) <= MAX_LINGERING) return;
@@ -98,8 +98,12 @@ export function clientStopped(run: Run): void {
   });
 }
 
-export function clientDecided(run: Run, { verdict }: FactOf<'verdict'>): void {
-  if (verdict === 'timeout') beginEnding(run, (turn) => endingFor(run, turn, 'timeout'));
+export function clientDecided(run: Run, { verdict, thread }: FactOf<'verdict'>): void {
+  const timedOut = openTurns(run).find((turn) => !turn.ending && (thread ? turn.threadId === thread : !turn.parent));
+  if (verdict === 'timeout' && timedOut) {
+    timedOut.ending = endingFor(run, timedOut, 'timeout');
+    run.changed.add(timedOut);
+  }
   if (verdict !== 'abort') return;
   for (const turn of openTurns(run)) {
     turn.interruptAsked = true;

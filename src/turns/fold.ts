@@ -1,40 +1,15 @@
-import type { Fact, FactOf } from '../journal/facts.js';
-import {
-  clientDecided,
-  clientStopped,
-  codexExited,
-  revive,
-  settle,
-  settleAll,
-  turnCompleted,
-  vanish,
-} from './ending.js';
-import {
-  errorReported,
-  fallbackWarned,
-  requestFailed,
-  requestSent,
-  responseEnded,
-  retryLogged,
-  settleRetries,
-  warmupEnded,
-} from './retries.js';
-import { addEntry, latestTurnOn, openTurns, threadOf, turnAt, type Run } from './run.js';
+import type { Fact } from '../journal/facts.js';
+import { applyLogged, applyToOpenTurn, clientReplied } from './activity.js';
+import { clientDecided, clientStopped, codexExited, revive, settle, settleAll, vanish } from './ending.js';
+import { settleRetries } from './retries.js';
+import { openTurns, type Run } from './run.js';
 import { noticeStall, progress } from './silence.js';
-import {
-  inputAnswered,
-  inputSent,
-  startupAnswered,
-  startupBegan,
-  startupFailed,
-  subagentNamed,
-  turnStarted,
-} from './starting.js';
+import { inputAnswered, inputSent, turnStarted } from './starting.js';
+import { processExited, startupAnswered, startupBegan } from './startup.js';
 import { followUpQueued } from './steers.js';
 import { isSettled, type Turn } from './turn.js';
 
 const SWEEP_EVERY_MS = 250;
-const LOG_LAG_MS = 1000;
 const PROVISIONAL_MS = 2000;
 /** How long a turn that has ended, or is about to, listens for late lines. */
 export const LINGER_MS = 5000;
@@ -134,7 +109,7 @@ function route(run: Run, fact: Fact): void {
     case 'stop':
       return clientStopped(run);
     case 'exit':
-      return exited(run, fact);
+      return processExited(run, fact);
     case 'closed':
       state.closed = true;
       codexExited(run);
@@ -144,7 +119,7 @@ function route(run: Run, fact: Fact): void {
     case 'response':
     case 'request_failed':
     case 'retry_logged':
-      return routeLogged(run, fact);
+      return applyLogged(run, fact);
     case 'interrupt':
     case 'echo':
     case 'item_started':
@@ -155,118 +130,6 @@ function route(run: Run, fact: Fact): void {
     case 'fallback_warning':
     case 'tokens':
     case 'turn_completed':
-      return routeToOpenTurn(run, fact);
-  }
-}
-
-function exited(run: Run, fact: FactOf<'exit'>): void {
-  const diedUnused = run.state.serials === 0 && !run.state.stopped && fact.code !== 0;
-  const startup = turnAt(run, run.state.startup?.serial) ?? (diedUnused ? startupBegan(run) : undefined);
-  if (startup && !fact.spawned) startupFailed(run, startup, 'exit');
-  codexExited(run);
-}
-
-function clientReplied(run: Run, request: number): void {
-  for (const turn of openTurns(run)) {
-    const item = turn.items.findLast(({ kind, id }) => kind === 'approval' && id === String(request));
-    if (!item) continue;
-    noticeStall(run, turn, run.state.mono);
-    item.end = run.state.mono;
-    run.changed.add(turn);
-  }
-}
-
-/** The log can trail stdout, so its lines also reach a turn that has just ended. */
-function routeLogged(
-  run: Run,
-  fact: FactOf<'warmup' | 'request' | 'response' | 'request_failed' | 'retry_logged'>,
-): void {
-  const now = run.state.mono;
-  if (fact.type === 'warmup') threadOf(run, fact.thread).warming = !fact.done;
-  const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : latestTurnOn(run, fact.thread);
-  if (!turn || now - (turn.end?.at ?? now) > LOG_LAG_MS) return;
-  // Once the model has long been answering, the warm-up is over, whatever the log has failed to say.
-  const answering = now - (turn.firstOutput ?? now) > LOG_LAG_MS;
-  if (threadOf(run, turn.threadId!).warming && !answering) return;
-  noticeStall(run, turn, now);
-  run.changed.add(turn);
-  switch (fact.type) {
-    case 'warmup':
-      if (!fact.done || answering) return;
-      turn.startup = { start: turn.startup?.start ?? turn.start, end: now };
-      return warmupEnded(turn);
-    case 'request':
-      return requestSent(run, turn, fact);
-    case 'response':
-      return responseEnded(run, turn, fact);
-    case 'request_failed':
-      return requestFailed(run, turn, fact);
-    case 'retry_logged':
-      if ((fact.turn ?? turn.id) === turn.id) retryLogged(run, turn, fact);
-  }
-}
-
-type TurnFact = FactOf<
-  | 'interrupt'
-  | 'echo'
-  | 'item_started'
-  | 'item_completed'
-  | 'subagent'
-  | 'client_asked'
-  | 'error'
-  | 'fallback_warning'
-  | 'tokens'
-  | 'turn_completed'
->;
-
-function routeToOpenTurn(run: Run, fact: TurnFact): void {
-  const now = run.state.mono;
-  const turn = latestTurnOn(run, fact.thread);
-  if (!turn || turn.end || (fact.type !== 'client_asked' && fact.type !== 'fallback_warning' && fact.turn !== turn.id))
-    return;
-  noticeStall(run, turn, now);
-  run.changed.add(turn);
-  switch (fact.type) {
-    case 'interrupt':
-      turn.interruptAsked = true;
-      return;
-    case 'echo': {
-      const steer = fact.input === undefined ? undefined : turn.steers.findLast(({ input }) => input === fact.input);
-      (steer ?? turn.prompt).echoed = true;
-      return;
-    }
-    case 'item_started':
-      turn.backToModel = false;
-      addEntry(run, turn, turn.items, {
-        start: now,
-        id: fact.item,
-        kind: fact.kind,
-        name: fact.name,
-        waitsFor: fact.waitsFor,
-      });
-      return;
-    case 'item_completed': {
-      const item = turn.items.findLast(({ id, end }) => id === fact.item && end === undefined);
-      if (item) Object.assign(item, { end: now, failed: fact.failed });
-      return;
-    }
-    case 'subagent':
-      return subagentNamed(run, turn, fact.child);
-    case 'client_asked':
-      addEntry(run, turn, turn.items, { start: now, id: String(fact.request), kind: 'approval', name: 'approval' });
-      return;
-    case 'error':
-      // A client that has stopped Codex no longer hears it.
-      if (!turn.ending || turn.ending.outcome === 'crashed') errorReported(run, turn, fact);
-      return;
-    case 'fallback_warning':
-      return fallbackWarned(run, turn, fact);
-    case 'tokens':
-      for (const kind of ['input', 'output', 'cached', 'reasoning'] as const) turn.tokens[kind] += fact.tokens[kind];
-      // Codex reports usage once a response's tools have returned or yielded. This shows it even without the log.
-      turn.backToModel = true;
-      return;
-    case 'turn_completed':
-      return turnCompleted(run, turn, fact);
+      return applyToOpenTurn(run, fact);
   }
 }

@@ -2,8 +2,7 @@ import type { Tokens } from '../journal/facts.js';
 import type { Cause } from '../journal/format.js';
 import { traceIdOf } from './ids.js';
 import { phaseOf, silenceOf } from './silence.js';
-import { isWaiting } from './steers.js';
-import { isFailure, lastMoment, type Fate, type Outcome, type Phase, type Turn } from './turn.js';
+import { isFailure, isTool, isWaiting, lastMoment, type Fate, type Outcome, type Phase, type Turn } from './turn.js';
 
 /** A turn as the API, the CLI and the pages show it. Times are in seconds from the turn's start. */
 export interface TurnRecord {
@@ -26,6 +25,8 @@ export interface TurnRecord {
   silenceSeconds: number;
   longestSilenceSeconds: number;
   turnTimeoutSeconds: number;
+  /** Until the client's timer ends it, while a top-level turn is open. */
+  secondsLeft: number | null;
   timeToFirstOutputSeconds: number | null;
   timeToFirstErrorSeconds: number | null;
   timeToFirstFaultSeconds: number | null;
@@ -63,6 +64,7 @@ export function recordOf(turn: Turn, now: number): TurnRecord {
   const seconds = (ms: number): number => Math.round(Math.max(0, ms)) / 1000;
   const since = (time: number): number => seconds(Math.min(time, last) - turn.start);
   const sinceIfAny = (time: number | undefined): number | null => (time === undefined ? null : since(time));
+  const left = turn.start + turn.timeoutMs - last;
   const outcome = end?.outcome ?? 'open';
   return {
     id: turn.id,
@@ -81,6 +83,7 @@ export function recordOf(turn: Turn, now: number): TurnRecord {
     silenceSeconds: seconds(silenceOf(turn, now)),
     longestSilenceSeconds: seconds(Math.max(turn.longestSilence, silenceOf(turn, now))),
     turnTimeoutSeconds: seconds(turn.timeoutMs),
+    secondsLeft: end || turn.parent || left <= 0 ? null : seconds(left),
     timeToFirstOutputSeconds: sinceIfAny(turn.firstOutput),
     timeToFirstErrorSeconds: sinceIfAny(turn.firstError?.at),
     timeToFirstFaultSeconds: sinceIfAny(firstFaultAt(turn)),
@@ -107,7 +110,7 @@ export function recordOf(turn: Turn, now: number): TurnRecord {
       confirmed: stall.confirmed === true,
       recovered: stall.end !== undefined,
     })),
-    toolCalls: turn.items.filter(({ kind }) => kind !== 'approval' && kind !== 'compaction').length,
+    toolCalls: turn.items.filter(isTool).length,
     tokens: turn.tokens,
     client: turn.nanoclaw ? 'NanoClaw' : null,
     model: turn.model ?? null,

@@ -10,6 +10,8 @@ const TURN_WEIGHT = 50;
 export interface Thread {
   /** The serial of its latest turn. */
   turn?: number;
+  /** The id that Codex last gave a turn on it. */
+  lastId?: string;
   /** The client started or used it, so it is no sub-agent's. */
   ownedByClient?: boolean;
   /** The serial of the turn that spawned it. */
@@ -33,8 +35,8 @@ export interface RunState {
   nanoclaw: boolean;
   codexVersion?: string;
   logAvailable: boolean;
-  /** The start-up in progress: its record and the requests that Codex has yet to answer. */
-  startup?: { serial: number; unanswered: number };
+  /** The serial of the start-up in progress. */
+  startup?: number;
   /** When the last start-up began and ended, until a turn takes it as its own. */
   startedUp?: { start: number; end: number };
   promptMessages: number[];
@@ -134,6 +136,7 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
     prompt: { messages: [] },
     lastProgress: start,
     longestSilence: 0,
+    weight: 0,
     attempts: [],
     faults: [],
     items: [],
@@ -147,25 +150,29 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
   return turn;
 }
 
-function entriesIn(turn: Turn): number {
-  return turn.attempts.length + turn.faults.length + turn.items.length + turn.steers.length + turn.stalls.length;
+/** An entry with a list in it weighs by the list's length. */
+function weightOfEntry({ waitsFor = [], messages = [] }: { waitsFor?: string[]; messages?: number[] }): number {
+  return 1 + waitsFor.length + Math.floor(messages.length / 10);
 }
 
 /** Adds to one of a turn's lists, unless the turn or its group has outgrown the limits. */
-export function addEntry<T>(run: Run, turn: Turn, entries: T[], entry: T): T | undefined {
-  if (run.room < 1 || entriesIn(turn) >= MAX_ENTRIES_PER_TURN) {
+export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], entry: T): T | undefined {
+  const weight = weightOfEntry(entry);
+  if (run.room < weight || turn.weight + weight > MAX_ENTRIES_PER_TURN) {
     run.refused++;
     turn.truncated = true;
     return undefined;
   }
-  run.room--;
+  run.room -= weight;
+  turn.weight += weight;
   entries.push(entry);
   return entry;
 }
 
 /** A measure of the memory that the run holds. */
 export function weightOf(run: Run): number {
-  let weight = run.threads.size + run.state.queue.length;
-  for (const turn of run.turns.values()) weight += TURN_WEIGHT + entriesIn(turn);
+  let weight = run.threads.size;
+  for (const steer of run.state.queue) weight += weightOfEntry(steer);
+  for (const turn of run.turns.values()) weight += TURN_WEIGHT + turn.weight;
   return weight;
 }

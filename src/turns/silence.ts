@@ -1,6 +1,6 @@
 import type { FactOf } from '../journal/facts.js';
 import { addEntry, latestTurnOn, openTurns, turnAt, type Run } from './run.js';
-import { lastMoment, type Phase, type Stall, type Turn } from './turn.js';
+import { answersTo, isWaiting, lastMoment, type Phase, type Stall, type Turn } from './turn.js';
 
 export const DEFAULT_SILENT_AFTER_SECONDS = 300;
 /** Open items are the last few, and looking no further keeps a long turn cheap. */
@@ -18,6 +18,11 @@ export function phaseOf(turn: Turn): Phase {
   return turn.prompt.echoed || attempt || turn.faults.length > 0 || turn.firstOutput !== undefined
     ? 'model'
     : 'startup';
+}
+
+/** A follow-up behind a tool is only waiting its turn. */
+export function keepsFollowUpWaiting(turn: Turn): boolean {
+  return turn.steers.some(isWaiting) && phaseOf(turn) !== 'tool';
 }
 
 export function silenceOf(turn: Turn, now: number): number {
@@ -57,7 +62,7 @@ export function noticeStall(run: Run, turn: Turn, now: number): void {
   const phase = phaseOf(turn);
   if (stall?.phase === phase) return;
   // A quiet tool that yields to a silent model has become the more serious kind of stall.
-  if (stall) stall.phase = phase;
+  if (stall) Object.assign(stall, { phase, beganInTool: true });
   else addEntry(run, turn, turn.stalls, { start: turn.lastProgress, phase });
   run.changed.add(turn);
 }
@@ -75,7 +80,7 @@ export function confirmStall(run: Run, turn: Turn): void {
 
 export function progress(run: Run, fact: FactOf<'progress'>): void {
   const source = latestTurnOn(run, fact.thread);
-  if (source?.id !== fact.turn || source.end || source.ending?.outcome === 'timeout') return;
+  if (!source || !answersTo(source, fact.turn) || source.end || source.ending?.outcome === 'timeout') return;
   const within = (turn: Turn, time: number): number =>
     Math.max(turn.lastProgress, Math.min(time, lastMoment(turn, run.state.mono)));
   if (fact.model !== undefined) {

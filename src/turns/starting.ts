@@ -1,60 +1,19 @@
 import type { FactOf } from '../journal/facts.js';
 import { endNow } from './ending.js';
 import { errorReported } from './retries.js';
-import { latestTurnOn, openTurn, threadOf, turnAt, type Run } from './run.js';
-import { adoptQueue, steerAnswered, steerSent, takeFollowUp } from './steers.js';
-import type { Turn } from './turn.js';
+import { latestTurnOn, openTurn, threadOf, type Run } from './run.js';
+import { STARTUP_GAP_MS } from './startup.js';
+import { becomeLatest, steerAnswered, steerSent, takeFollowUp } from './steers.js';
+import { openSubagent } from './subagents.js';
+import { answersTo, type Turn } from './turn.js';
 
-const MAX_SUBAGENT_DEPTH = 16;
-
-function name(turn: Turn, id: string): void {
-  turn.id = id;
+function name(run: Run, turn: Turn, id: string): void {
+  const thread = threadOf(run, turn.threadId!);
   delete turn.provisional;
-}
-
-function becomeLatest(run: Run, turn: Turn): void {
-  run.state.latest = turn.serial;
-  adoptQueue(run, turn);
-}
-
-/** Opens the record that stands for a start-up until it succeeds. */
-export function startupBegan(run: Run): Turn | undefined {
-  const { state } = run;
-  const turn = turnAt(run, state.startup?.serial) ?? openTurn(run, 'startup', null, state.serials ? state.mono : 0);
-  if (!turn) return undefined;
-  // NanoClaw answers a resume that failed with a fresh thread, which is no failure.
-  delete turn.fatal;
-  delete turn.firstError;
-  turn.prompt.messages = state.promptMessages;
-  turn.nanoclaw = state.nanoclaw;
-  state.startup = { serial: turn.serial, unanswered: (state.startup?.unanswered ?? 0) + 1 };
-  becomeLatest(run, turn);
-  run.changed.add(turn);
-  return turn;
-}
-
-export function startupFailed(run: Run, turn: Turn, source: 'notification' | 'exit'): void {
-  turn.fatal = { at: run.state.mono, cause: 'startup' };
-  turn.firstError = { at: run.state.mono, source };
-  run.changed.add(turn);
-}
-
-export function startupAnswered(run: Run, { ok, thread, model }: FactOf<'startup_done'>): void {
-  const { state } = run;
-  if (thread) Object.assign(threadOf(run, thread), { ownedByClient: true, model });
-  const turn = turnAt(run, state.startup?.serial);
-  if (!turn || !state.startup || turn.ending) return;
-  state.startup.unanswered--;
-  if (!ok) startupFailed(run, turn, 'notification');
-  if (turn.fatal || state.startup.unanswered > 0) return;
-  // Steps that follow one another are one start-up. A client can also sit idle for hours between two of them.
-  const continues = state.startedUp && turn.start - state.startedUp.end < 1000;
-  state.startedUp = { start: continues ? state.startedUp!.start : turn.start, end: state.mono };
-  state.queue.push(...turn.steers.splice(0));
-  delete state.startup;
-  turn.discarded = true;
-  run.turns.delete(turn.serial);
-  run.changed.add(turn);
+  if (answersTo(turn, id)) return;
+  turn.sharedId = thread.lastId === id ? id : undefined;
+  if (!turn.sharedId) turn.id = id;
+  thread.lastId = id;
 }
 
 function openClientTurn(run: Run, threadId: string, start: number, prompt: Turn['prompt']): Turn | undefined {
@@ -62,7 +21,7 @@ function openClientTurn(run: Run, threadId: string, start: number, prompt: Turn[
   const turn = openTurn(run, 'turn', threadId, start);
   if (!turn) return undefined;
   turn.prompt = prompt;
-  if (state.startedUp && start - state.startedUp.end < 1000)
+  if (state.startedUp && start - state.startedUp.end < STARTUP_GAP_MS)
     turn.startup = { start: state.startedUp.start, end: start };
   delete state.startedUp;
   state.promptMessages = [];
@@ -81,10 +40,10 @@ export function inputSent(run: Run, fact: FactOf<'input'>): void {
     run.changed.add(current);
   } else if (fact.via === 'start') {
     thread.model = fact.model ?? thread.model;
-    openClientTurn(run, fact.thread, run.state.mono, {
-      input: fact.input,
-      messages: messages ?? run.state.promptMessages,
-    });
+    const prompt = { input: fact.input, messages: messages ?? run.state.promptMessages };
+    const turn = openClientTurn(run, fact.thread, run.state.mono, prompt);
+    // NanoClaw does not notice a Codex that dies between turns, and sends it the next one.
+    if (turn && run.state.closed) endNow(run, turn, 'crashed');
   }
 }
 
@@ -98,18 +57,18 @@ export function inputAnswered(run: Run, reply: FactOf<'input_accepted' | 'input_
     else if (reply.type === 'input_rejected') {
       errorReported(run, turn, { cause: reply.cause, status: reply.status, willRetry: false });
       endNow(run, turn, 'failed');
-    } else if (reply.turn && !turn.started) name(turn, reply.turn);
+    } else if (reply.turn && !turn.started) name(run, turn, reply.turn);
     return;
   }
 }
 
 export function turnStarted(run: Run, fact: FactOf<'turn_started'>): void {
   const previous = latestTurnOn(run, fact.thread);
-  if (previous?.id === fact.turn && previous.started) return;
+  if (previous?.started && answersTo(previous, fact.turn)) return;
   if (previous && !previous.end && previous.started) endNow(run, previous, 'abandoned');
   const turn = previous && !previous.end ? previous : openUnrequested(run, fact, previous);
   if (!turn) return;
-  name(turn, fact.turn);
+  name(run, turn, fact.turn);
   turn.started = true;
   run.changed.add(turn);
 }
@@ -124,32 +83,6 @@ function openUnrequested(run: Run, fact: FactOf<'turn_started'>, previous: Turn 
     run.changed.add(previous);
     return openClientTurn(run, fact.thread, late.at, { input: late.input, messages: late.messages });
   }
-  const thread = threadOf(run, fact.thread);
-  if (thread.ownedByClient) return openClientTurn(run, fact.thread, run.state.mono, { messages: [] });
-  // From 0.177 a sub-agent starts before the item that names its parent completes.
-  const parent = turnAt(run, thread.parent) ?? turnAt(run, run.state.latest);
-  const turn = openTurn(run, 'turn', fact.thread, run.state.mono);
-  if (turn && parent) adopt(run, parent, turn);
-  return turn;
-}
-
-function depthOf(run: Run, turn: Turn | undefined): number {
-  return turn ? 1 + depthOf(run, turnAt(run, turn.parent?.serial)) : 0;
-}
-
-function adopt(run: Run, parent: Turn, child: Turn): void {
-  // A parent is always the older turn, so that forged links cannot make a loop.
-  if (parent.serial >= child.serial || depthOf(run, parent) > MAX_SUBAGENT_DEPTH) return;
-  child.parent = { serial: parent.serial, id: parent.id, rootId: parent.parent?.rootId ?? parent.id };
-  child.model ??= parent.model;
-  run.changed.add(child);
-}
-
-export function subagentNamed(run: Run, parent: Turn, childThread: string): void {
-  const thread = threadOf(run, childThread);
-  if (thread.ownedByClient || thread.parent === parent.serial) return;
-  const firstLink = thread.parent === undefined;
-  thread.parent = parent.serial;
-  const child = latestTurnOn(run, childThread);
-  if (child && !child.end && (firstLink || turnAt(run, child.parent?.serial)?.end)) adopt(run, parent, child);
+  if (!threadOf(run, fact.thread).ownedByClient) return openSubagent(run, fact.thread);
+  return openClientTurn(run, fact.thread, run.state.mono, { messages: [] });
 }

@@ -1,17 +1,8 @@
 import type { FactOf } from '../journal/facts.js';
 import { addEntry, turnAt, type Run } from './run.js';
-import type { Fate, Steer, Turn } from './turn.js';
+import { isWaiting, type Steer, type Turn } from './turn.js';
 
 const MAX_QUEUED = 1000;
-
-/** Someone is waiting for an answer that the model has not begun. */
-export function isWaiting(steer: Steer): boolean {
-  return steer.fate === 'pending' ? !steer.outputFollowed : steer.fate === 'rejected' && steer.queued === true;
-}
-
-export function isMissing({ fate }: { fate: Fate }): boolean {
-  return fate === 'lost' || fate === 'unanswered';
-}
 
 function decide(turn: Turn, steer: Steer, at: number): void {
   const answered = steer.outputFollowed && turn.end?.outcome === 'completed';
@@ -47,6 +38,8 @@ function carryOver(run: Run, turn: Turn): void {
       messages: steer.messages,
       followUp: steer.followUp,
       queued: true,
+      // A rejected one has been counted as a steer of this turn.
+      counted: steer.input === undefined ? steer.counted : true,
     });
     leaveQueue(turn, steer);
     run.changed.add(turn);
@@ -59,8 +52,14 @@ function leaveQueue(turn: Turn, steer: Steer): void {
   if (steer.input === undefined) turn.steers.splice(turn.steers.indexOf(steer), 1);
 }
 
+/** Makes it the top-level turn that follow-ups wait on. */
+export function becomeLatest(run: Run, turn: Turn): void {
+  run.state.latest = turn.serial;
+  adoptQueue(run, turn);
+}
+
 /** Gives a turn the follow-ups that were queued while none was open. */
-export function adoptQueue(run: Run, turn: Turn): void {
+function adoptQueue(run: Run, turn: Turn): void {
   for (const steer of run.state.queue.splice(0)) {
     addEntry(run, turn, turn.steers, steer);
     run.changed.add(turn);
@@ -77,7 +76,7 @@ export function loseQueue(run: Run): void {
 
 export function followUpQueued(run: Run, { followUp, messages }: FactOf<'follow_up'>): void {
   const { state } = run;
-  if (state.queue.length < MAX_QUEUED)
+  if (state.queue.length < MAX_QUEUED && run.room > 0)
     state.queue.push({ at: state.mono, fate: 'pending', messages, followUp, queued: true });
   else run.refused++;
   const turn = turnAt(run, state.latest);

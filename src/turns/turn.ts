@@ -14,6 +14,8 @@ export type Phase = (typeof PHASES)[number];
 
 export const ERROR_SOURCES = ['notification', 'timeout', 'exit'] as const;
 
+export const TOKEN_TYPES = ['input', 'output', 'cached', 'reasoning'] as const;
+
 export type Fate = 'pending' | 'rejected' | 'lost' | 'unanswered' | 'answered' | 'unknown';
 
 interface Interval {
@@ -83,6 +85,8 @@ export interface Steer extends Countable {
 
 export interface Stall extends Interval, Countable {
   phase: Phase;
+  /** It began as a quiet tool, and `phase` is what it has become. */
+  beganInTool?: boolean;
   confirmed?: boolean;
 }
 
@@ -112,6 +116,8 @@ export interface Turn {
   /** Its number within the run. Unlike `id`, it is known from the start. */
   serial: number;
   id: string;
+  /** Codex's id, if an earlier record has it: the client gave up on that turn, and Codex carried it on. */
+  sharedId?: string;
   /** `startup` stands for a process or thread that has not come up yet. */
   kind: 'turn' | 'startup';
   /** Only moments old, and about to be named by Codex or discarded. */
@@ -142,6 +148,8 @@ export interface Turn {
   /** Codex has gone back to the model, whatever commands are still open. */
   backToModel?: boolean;
 
+  /** A measure of the memory that the lists below take. */
+  weight: number;
   attempts: Attempt[];
   faults: Fault[];
   items: Item[];
@@ -163,6 +171,24 @@ export interface Turn {
 
   counted: { end?: true; firstOutput?: true; firstError?: true; tokens?: Tokens };
   told?: Told;
+}
+
+/** Someone is waiting for an answer that the model has not begun. */
+export function isWaiting(steer: Steer): boolean {
+  return steer.fate === 'pending' ? !steer.outputFollowed : steer.fate === 'rejected' && steer.queued === true;
+}
+
+export function isMissing({ fate }: { fate: Fate }): boolean {
+  return fate === 'lost' || fate === 'unanswered';
+}
+
+export function isTool(item: Item): item is Item & { kind: ToolKind } {
+  return item.kind !== 'approval' && item.kind !== 'compaction';
+}
+
+/** Whether Codex means this turn by that id. */
+export function answersTo(turn: Turn, id: string): boolean {
+  return (turn.sharedId ?? turn.id) === id;
 }
 
 export function isFailure(outcome: Outcome): boolean {

@@ -110,14 +110,14 @@ test('a failure gets one notice by its cause; repeats wait for one summary, unle
     await harness.load((journal) => (steer ? journal.start().steer() : journal.start()).error(cause, true).stop());
     await harness.pass(9.5);
   };
-  for (const cause of ['auth', 'auth', 'usage_limit', 'auth', 'auth', 'auth', 'auth'] as const) await fail(cause);
+  for (const cause of ['auth', 'auth', 'usage_limit', 'auth'] as const) await fail(cause);
   await fail('auth', true);
   await harness.pass(600);
   expect(harness.sent).toMatchObject([
     { title: "family: OpenAI rejected Codex's credentials", severity: 'critical' },
     { alert: 'CodexUsageLimitReached' },
     { cause: 'auth', messagesMissing: 1 },
-    { kind: 'summary', count: 5, at: 600.25 },
+    { title: '2 more turns failed in the last 10 minutes', at: 600.25 },
   ]);
 });
 
@@ -155,6 +155,7 @@ describe('across an outage of the service', () => {
     harness.play(harness.journal().start().at(5).error('auth', true).stop());
     harness.play(harness.journal().start().until(400), 'killed');
     harness.play(harness.journal().start().until(320).complete(), 'recovered');
+    harness.play(harness.journal().start().until(315).output().until(600).output().until(890), 'still-going');
     harness.play(harness.journal().start().complete(), 'healthy');
     harness.play(harness.journal().at(350).start().until(900), 'stuck');
     await harness.pass(700);
@@ -162,7 +163,7 @@ describe('across an outage of the service', () => {
     await harness.pass(30);
     expect(harness.sent).toMatchObject([
       { kind: 'turn_silent', group: 'stuck', at: 700.25 },
-      { kind: 'summary', title: '4 incidents ended while turnwatch was not running' },
+      { kind: 'summary', title: '5 incidents ended while turnwatch was not running' },
     ]);
   });
 });
@@ -178,7 +179,12 @@ describe('a receiver', () => {
     harness.restart();
     harness.receiverFails = undefined;
     await harness.pass(10);
-    expect(harness.sent.map(({ kind }) => kind)).toEqual(['follow_up_waiting', 'turn_silent', 'ended']);
+    expect(harness.sent).toMatchObject([
+      {
+        title: expect.stringContaining('could not be delivered at the time'),
+        notices: [{ kind: 'turn_silent' }, { kind: 'follow_up_waiting' }, { kind: 'ended' }],
+      },
+    ]);
     expect([await harness.metric('notice_backlog'), await harness.metric('notices_sent_total')]).toEqual([0, 3]);
   });
 

@@ -13,10 +13,10 @@ test.each<[string[], NodeJS.ProcessEnv, string]>([
   [['serve'], { TURNWATCH_SILENT_AFTER: '-1' }, 'TURNWATCH_SILENT_AFTER is "-1"'],
   [['serve', '--webhook', 'hooks.example/SECRET'], {}, '--webhook is not an http or https URL'],
   [['serve', '--host', '0.0.0.0'], {}, 'TURNWATCH_PASSWORD must be set'],
-  [['serve', '--nanoclaw', '/nonexistent'], {}, 'is not a NanoClaw install'],
-  [['serve', '--journals', '/nonexistent/journals'], {}, 'is not a folder'],
+  [['serve', '--nanoclaw', '/dev/null/missing'], {}, 'is not a NanoClaw install'],
+  [['serve', '--journals', '/dev/null/missing/journals'], {}, 'is not a folder'],
   [['serve'], { TURNWATCH_TELEGRAM_TOKEN: '1:SECRET' }, 'TURNWATCH_TELEGRAM_CHAT is not'],
-  [['serve'], { TURNWATCH_PASSWORD_FILE: '/nonexistent' }, 'TURNWATCH_PASSWORD_FILE names /nonexistent'],
+  [['serve'], { TURNWATCH_PASSWORD_FILE: '/dev/null/missing' }, 'TURNWATCH_PASSWORD_FILE names /dev/null/missing'],
   [['serve'], { OTEL_EXPORTER_OTLP_ENDPOINT: 'SECRET' }, 'OTEL_EXPORTER_OTLP_ENDPOINT is not'],
   [['serve', '--prot', '1'], {}, "unknown option '--prot'"],
   [['turns', '--outcome', 'bad'], {}, '--outcome "bad"'],
@@ -25,7 +25,7 @@ test.each<[string[], NodeJS.ProcessEnv, string]>([
   [['tap', '--journals', 'x', '--turn-timeout', '10m', '--', 'codex'], {}, '--turn-timeout is "10m"'],
   [['tap', '--journals', 'x', 'codex', 'app-server'], {}, "Unexpected argument 'codex'"],
   [['drill', 'nope'], {}, 'there is no scenario "nope"'],
-  [['replay', '/nonexistent'], {}, 'cannot read /nonexistent'],
+  [['replay', '/dev/null/missing'], {}, 'cannot read /dev/null/missing'],
 ])('%j with %j is one line and exit code 2', async (args, env, error) => {
   const { code, stdout, stderr } = await turnwatch(args, env);
   expect([code, stdout, stderr.split('\n').length]).toEqual([2, '', 2]);

@@ -1,14 +1,15 @@
 // The live scenarios. CI runs this file on every supported Codex.
 import { spawn } from 'node:child_process';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Client } from '../../src/drill/client.js';
 import { offlineCodex, recordsIn } from '../support/codex.js';
 import { sample } from '../support/exposition.js';
 import { tempDir } from '../support/files.js';
-import { BIN, CODEX, drill, run, serve, turnwatch, until } from '../support/processes.js';
+import { BIN, CODEX, drill, serve, turnwatch, until } from '../support/processes.js';
 
-const version = /\d+\.\d+\.\d+/.exec((await run(CODEX, ['--version'])).stdout)![0];
+const { version } = JSON.parse(readFileSync(join(realpathSync(CODEX), '../../package.json'), 'utf8'));
 /** From 0.169, Codex takes a pending steer into its retry. */
 const fate = Number(version.split('.')[1]) >= 169 ? 'unanswered' : 'lost';
 

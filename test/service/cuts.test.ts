@@ -8,8 +8,11 @@ import { write } from '../support/files.js';
 import { Harness, NOON } from '../support/harness.js';
 import { Journal } from '../support/journal.js';
 import { factsOf, rowsOf } from '../support/recordings.js';
+import { THREAD, Wire } from '../support/wire.js';
 
 const bytesOf = (facts: object[]) => Buffer.from(facts.map((fact) => `${JSON.stringify(fact)}\n`).join(''));
+
+const lineEndsOf = (journal: Buffer) => [...journal.keys()].filter((index) => journal[index - 1] === 0x0a);
 
 /** Writes a journal in pieces, and starts the service anew for each. No time passes, so no clock has a say. */
 async function readInPieces(journal: Buffer, cuts: number[]) {
@@ -45,8 +48,29 @@ test.each([
   '0.155.1/mcp-required-crash',
 ])('%s gives the same turns and totals with a restart after every fact', async (name) => {
   const journal = bytesOf(factsOf(rowsOf(name)));
-  const lineEnds = [...journal.keys()].filter((index) => journal[index - 1] === 0x0a);
-  expect(await readInPieces(journal, lineEnds)).toEqual(await readInPieces(journal, []));
+  expect(await readInPieces(journal, lineEndsOf(journal))).toEqual(await readInPieces(journal, []));
+});
+
+test.each<[string, (wire: Wire) => Wire]>([
+  [
+    'a quiet tool that yields to a silent model',
+    (wire) =>
+      wire
+        .start()
+        .notify('item/started', { item: { type: 'commandExecution' } })
+        .wait(310)
+        .log('websocket_request')
+        .wait(10),
+  ],
+  [
+    'a turn/start that crosses the end of a turn',
+    (wire) =>
+      wire.start().request('turn/start', { threadId: THREAD }).complete().notify('turn/started', { turnId: 'next' }),
+  ],
+  ['a start-up that stalls and then succeeds', (wire) => wire.request('thread/start').wait(310).reply({}).start()],
+])('%s gives the same totals with a restart after every fact', async (_, script) => {
+  const journal = bytesOf(script(new Wire()).stop().facts);
+  expect(await readInPieces(journal, lineEndsOf(journal))).toEqual(await readInPieces(journal, []));
 });
 
 test('fuzz: any facts among any junk, cut anywhere, give the same turns and no error', async () => {

@@ -147,3 +147,44 @@ test('a watched folder that goes away makes the service unhealthy until it is ba
   await harness.load((journal) => journal.start().complete());
   expect([harness.service.health().ok, harness.records().length]).toEqual([true, 1]);
 });
+
+test('a forged chain of sub-agents is cut short', async () => {
+  const harness = new Harness();
+  await harness.load((journal) => {
+    journal.start();
+    const ids = (link: number) => ({ thread: `thread-${link}`, turn: `turn-${link}` });
+    for (let link = 0; link < 1900; link++) {
+      journal
+        .add({ type: 'turn_started', ...ids(link) })
+        .add({ type: 'item_started', ...ids(link), item: 'i', kind: 'subagent', name: 'wait', waitsFor: [] });
+    }
+    for (let link = 1899; link > 0; link--)
+      journal.add({ type: 'subagent', ...ids(link - 1), child: ids(link).thread });
+    journal.stop();
+  });
+  expect([harness.records().length, await refusals(harness, 'too_many_turns')]).toEqual([65, 1900 - 64]);
+});
+
+test('bulky entries fill a turn sooner', async () => {
+  const harness = new Harness();
+  const waitsFor = Array.from({ length: 64 }, () => 'x'.repeat(128));
+  await harness.load((journal) => {
+    journal.start();
+    for (let call = 0; call < 500; call++)
+      journal.add({ type: 'item_started', ...journal.ids, item: 'i', kind: 'subagent', name: 'wait', waitsFor });
+  });
+  expect(harness.records()).toMatchObject([{ toolCalls: Math.floor(19_999 / 65), incomplete: true }]);
+});
+
+test("journals that vanish and return do not get round the group's cap", async () => {
+  const harness = new Harness({ receivers: [] });
+  for (let file = 0; file < 3; file++) {
+    const journal = harness.journal().at(file * 70);
+    for (let turn = 0; turn < 1500; turn++) Object.assign(journal, { thread: `thread-${turn}` }).start();
+    harness.play(journal.at(210).add({ type: 'heartbeat' }));
+  }
+  await harness.pass(211);
+  expect([await harness.metric('turns_total', { outcome: 'vanished' }), await harness.metric('open_turns')]).toEqual([
+    4500, 1500,
+  ]);
+});

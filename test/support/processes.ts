@@ -1,20 +1,24 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { onTestFinished } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 import type { TurnRecord } from '../../src/turns/record.js';
-import { ROOT, tempDir } from './files.js';
+import { makeTempDir, ROOT, tempDir } from './files.js';
 
 export const BIN = join(ROOT, 'dist/cli/main.js');
 export const BUN = process.env.TEST_BUN ?? join(ROOT, 'node_modules/.bin/bun');
 /** CI points this at each supported version in turn. */
 export const CODEX = process.env.TEST_CODEX ?? join(ROOT, 'node_modules/.bin/codex');
 
+const HOME = makeTempDir();
+afterAll(() => rmSync(HOME, { recursive: true, force: true, maxRetries: 5 }));
+
 /** None of the developer's own settings, so that no test pages them or exports to their backend. */
 export function cleanEnv(extra: NodeJS.ProcessEnv = {}) {
-  return { PATH: process.env.PATH, HOME: '/nonexistent', TZ: 'UTC', DO_NOT_TRACK: '1', ...extra };
+  return { PATH: process.env.PATH, HOME, TZ: 'UTC', DO_NOT_TRACK: '1', ...extra };
 }
 
 export interface Started {

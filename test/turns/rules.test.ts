@@ -75,6 +75,30 @@ describe('outcome and cause', () => {
     expect(new Wire('tap').start().wait(600).stop().record.inferred).toBe(true);
   });
 
+  test("a timeout ends the oldest turn, and no other thread's", () => {
+    const wire = new Wire()
+      .start()
+      .wait(590)
+      .request('turn/start', { threadId: 'b' })
+      .reply({ turn: { id: 'b1' } });
+    wire.wait(10).verdict('timeout').wait(10).notify('turn/completed', { threadId: 'b', turnId: 'b1' });
+    expect(wire.records.map(({ outcome }) => outcome)).toEqual(['timeout', 'completed']);
+  });
+
+  test('a turn that Codex carries on after the client gave up on it goes on under an id of its own', () => {
+    const wire = new Wire().start().wait(600).verdict('timeout').wait(10);
+    wire
+      .request('turn/start', { threadId: THREAD, input: input('next') })
+      .reply({ turn: { id: TURN } })
+      .echo('next')
+      .delta()
+      .complete();
+    expect(wire.records).toMatchObject([
+      { id: TURN, outcome: 'timeout' },
+      { id: expect.not.stringContaining(TURN), outcome: 'completed' },
+    ]);
+  });
+
   test('a completion that is still in the pipe at the exit counts', () => {
     const wire = new Wire().start();
     wire.observer.note({ type: 'exit', spawned: true, code: 0 });
@@ -110,6 +134,15 @@ describe('start-up', () => {
     expect(script(new Wire()).records).toMatchObject([
       { outcome, cause: 'startup', threadId: null, traceId: expect.stringMatching(/^[0-9a-f]{32}$/) },
     ]);
+  });
+
+  test('a step that the client gave up on is forgotten once another succeeds', () => {
+    const wire = new Wire()
+      .request('thread/resume')
+      .wait(30)
+      .request('thread/start')
+      .reply({ thread: { id: THREAD } });
+    expect(wire.start().complete().wait(400).records).toMatchObject([{ outcome: 'completed' }]);
   });
 
   test('a hang is an open record while it lasts', () => {
@@ -295,6 +328,23 @@ describe("follow-ups in NanoClaw's memory", () => {
     expect(wire.records).toMatchObject([
       { steers: [{ fate: 'rejected' }] },
       { steers: [], prompt: { messages: [7, 9] } },
+    ]);
+  });
+
+  test('one whose refusal crosses the end of the turn is the next prompt, and is not lost', () => {
+    const wire = queued().steer('more').complete().refuse().start('more', 'second').complete('completed', 'second');
+    expect(wire.wait(20).stop().records).toMatchObject([
+      { steers: [{ fate: 'rejected' }] },
+      { steers: [], prompt: { messages: [7, 9] } },
+    ]);
+  });
+
+  test('one that is sent to a Codex that died between turns is the lost prompt of a crash', () => {
+    const wire = new Wire('nanoclaw').start().complete().exit(137);
+    wire.observer.followUp('more', [7]);
+    expect(wire.request('turn/start', { threadId: THREAD, input: input('more') }).records).toMatchObject([
+      { outcome: 'completed', steers: [] },
+      { outcome: 'crashed', prompt: { fate: 'lost', messages: [7] } },
     ]);
   });
 

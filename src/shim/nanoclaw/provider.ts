@@ -1,4 +1,4 @@
-import { fields, type Fields } from '../json.js';
+import { fields, type Fields } from '../../json.js';
 import { openSession, QueryWatch, switchOff, type Query } from './query.js';
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { MAX_MESSAGES } from '../../journal/format.js';
+import { count, fields, text } from '../../json.js';
 import { beforeCall, observeChild } from '../child.js';
-import { count, fields, text } from '../json.js';
 import type { Observer } from '../observer.js';
 import { complain, Session } from '../session.js';
 import { LogWrapper } from './log-wrapper.js';

@@ -78,7 +78,7 @@ function FoldRow({ fold: { from, spans }, id, axis }: { fold: Fold; id: string; 
 /** The client's side of the turn, which has no spans. */
 function ClientRows({ record, axis, blind }: { record: TurnRecord; axis: Axis; blind?: Stretch }): VNode {
   const client = record.client ?? 'Client';
-  const left = duration(record.turnTimeoutSeconds - record.durationSeconds);
+  const left = duration(record.secondsLeft ?? 0);
   const rows = [
     { kind: 'blind', stretch: blind, name: `${client} blind`, note: 'not told of the fault' },
     { kind: 'timeout', stretch: timerOf(record, axis.origin), name: `${client}'s timer`, note: `${left} left` },

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { diagnose } from '../../../turns/diagnosis.js';
 import type { TurnRecord } from '../../../turns/record.js';
-import { isMissing } from '../../../turns/steers.js';
+import { isMissing } from '../../../turns/turn.js';
 import { duration } from '../../../turns/wording.js';
 import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
 import { blindStretch, lacksLog } from '../readings.js';

@@ -1,6 +1,6 @@
-import { NAME } from '../journal/format.js';
+import { NAME } from './journal/format.js';
 
-// Codex's messages change with every version, so each field is read as unknown and narrowed here.
+// Codex's messages and NanoClaw's files change with every version, so each field is read as unknown and narrowed here.
 
 export type Fields = Record<string, unknown>;
 
