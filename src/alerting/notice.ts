@@ -1,5 +1,5 @@
 import type { Cause } from '../journal/format.js';
-import { diagnose, messageCount, stepWhileSilent } from '../turns/diagnosis.js';
+import { diagnose, messageCount, stepWhileSilent, toSendAgain } from '../turns/diagnosis.js';
 import type { TurnRecord } from '../turns/record.js';
 import { isMissing, type Outcome, type Phase } from '../turns/turn.js';
 import { duration, plural, WAITING_FOR } from '../turns/wording.js';
@@ -79,7 +79,12 @@ function wording(
     return { alert, title, body: past ? [silentFor(past.durationSeconds, past.phase)] : whileSilent(record) };
   }
   const { findings, nextStep } = diagnose(record);
-  const body = [findings.join(' '), nextStep ?? ''];
+  const numbered = toSendAgain(record).some(({ messages }) => messages.length > 0);
+  const body = [
+    findings.join(' '),
+    nextStep ?? '',
+    numbered ? `To read the messages: turnwatch show ${record.id} --messages` : '',
+  ];
   if (news.kind === 'recovered')
     return { title: `${group}: the turn has recovered and is making progress again`, body };
   if (news.kind === 'corrected')

@@ -1,3 +1,4 @@
+import { digest } from '../turns/ids.js';
 import type { Message } from './summary.js';
 
 export const RECEIVERS = ['telegram', 'webhook'] as const;
@@ -13,6 +14,8 @@ export interface ReceiverSettings {
 
 export interface Receiver {
   name: (typeof RECEIVERS)[number];
+  /** Lets `doctor` tell whether the service has the same settings. It is too short to give them away. */
+  fingerprint: string;
   send(message: Message): Promise<Failure | undefined>;
 }
 
@@ -89,9 +92,15 @@ export function receiversFor({ telegram, webhook }: ReceiverSettings): Receiver[
     });
     receivers.push({
       name: 'telegram',
+      fingerprint: digest(apiUrl, token, chatId).slice(0, 4),
       send: ({ message }) => call(`${apiUrl}/bot${token}/sendMessage`, body(message)),
     });
   }
-  if (webhook) receivers.push({ name: 'webhook', send: (message) => call(webhook, webhookBody(message)) });
+  if (webhook)
+    receivers.push({
+      name: 'webhook',
+      fingerprint: digest(webhook).slice(0, 4),
+      send: (message) => call(webhook, webhookBody(message)),
+    });
   return receivers;
 }

@@ -1,6 +1,8 @@
+import { constants } from 'node:os';
 import { findCodex, runDrill, surprises } from '../drill/drill.js';
 import { FULL_TIMERS, SCALED_TIMERS, SCENARIOS, type Scenario, type Timers } from '../drill/scenarios.js';
 import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
+import { isServed } from '../store/lock.js';
 import { recordOf, type TurnRecord } from '../turns/record.js';
 import { BadValue, UserError } from '../user-error.js';
 import { drillJournals } from './options.js';
@@ -57,6 +59,8 @@ export async function drill(typed: string | undefined, options: Options): Promis
     timers,
   };
 
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
   const records: TurnRecord[] = [];
   const problems: string[] = [];
   for (const [name, scenario] of chosen) {
@@ -75,6 +79,11 @@ export async function drill(typed: string | undefined, options: Options): Promis
     }
   }
   if (options.json) printJson(records);
-  console.error(`The journals are in ${settings.journals}. A service that watches it now has these turns.`);
+  const unseen = options.journals.length === 0 && !isServed(options.data);
+  console.error(
+    unseen
+      ? `No service is running on ${options.data}, so nobody was paged.`
+      : `The journals are in ${settings.journals}.`,
+  );
   if (problems.length > 0) throw new UserError(`the drill did not go as it should. ${problems.join('. ')}`);
 }

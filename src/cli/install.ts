@@ -3,8 +3,8 @@ import { join, relative } from 'node:path';
 import { planInstall, planUninstall } from '../nanoclaw/install.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
 import { UserError } from '../user-error.js';
-import { folder } from './options.js';
 import { inert } from './terminal.js';
+import { folder } from './values.js';
 
 /** For a command that the operator will paste into a shell. */
 export function quoted(word: string): string {
@@ -13,13 +13,12 @@ export function quoted(word: string): string {
 
 function remainingSteps(command: 'install' | 'uninstall', nanoclaw: NanoClaw): string[] {
   const providers = relative(nanoclaw.root, nanoclaw.providers);
-  const paths = `${providers}/index.ts ${providers}/turnwatch`;
   const groups = nanoclaw.groups().filter(({ usesCodex }) => usesCodex);
   const hasMarker = existsSync(join(nanoclaw.root, 'scripts', 'upgrade-state.ts'));
   return [
-    `Steps that remain, in ${inert(nanoclaw.root)}:`,
+    `Steps that remain unless you have done them, in ${inert(nanoclaw.root)}:`,
     '  1. Commit, because /update-nanoclaw refuses a tree with changes:',
-    `       git add -A ${paths}`,
+    `       git add -A ${providers}`,
     `       git commit -m "${command === 'install' ? 'Add' : 'Remove'} the turnwatch shim"`,
     `  2. Set the upgrade marker, or NanoClaw will refuse to start after that commit${hasMarker ? '' : ' (skip this if your version has no such script)'}:`,
     '       pnpm exec tsx scripts/upgrade-state.ts set',
@@ -47,7 +46,7 @@ export function change(command: 'install' | 'uninstall', dir: string, { dryRun }
       );
     for (const step of changes) {
       if (!dryRun) step.apply();
-      console.log(`${dryRun ? 'Would ' : ''}${step.action} ${relative(nanoclaw.root, step.path)}`);
+      console.log(`${dryRun ? 'Would' : 'Done:'} ${step.action} ${relative(nanoclaw.root, step.path)}`);
     }
     if (changes.length > 0 || command === 'install') console.log(`\n${remainingSteps(command, nanoclaw).join('\n')}`);
   } catch (error) {

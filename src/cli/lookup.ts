@@ -2,6 +2,7 @@ import { systemClock } from '../clock.js';
 import { readMessages, type ChatMessage } from '../nanoclaw/messages.js';
 import { asUserError, Database } from '../store/database.js';
 import { parseFilter, type TypedFilter } from '../store/filter.js';
+import { isServed } from '../store/lock.js';
 import { LAST_FAILED, Lookup } from '../store/lookup.js';
 import { traceOf } from '../tracing/trace.js';
 import { explained } from '../turns/diagnosis.js';
@@ -16,6 +17,8 @@ interface LookupOptions {
 function withLookup(data: string, use: (lookup: Lookup) => void): void {
   const database = Database.openForReading(data);
   try {
+    if (!isServed(data))
+      console.error('The service is not running, so whatever has happened since it stopped is missing here.');
     use(new Lookup(database, systemClock));
   } catch (error) {
     throw asUserError(error, data);
@@ -30,7 +33,12 @@ export function turns(id: string | undefined, options: LookupOptions & TypedFilt
     const { found, nextPage } = lookup.page(filter);
     const records = found.map(({ record }) => record);
     if (options.json) printJson(records);
-    else console.log(records.length > 0 ? turnTable(records) : 'No turns match.');
+    else
+      console.log(
+        records.length > 0
+          ? turnTable(records)
+          : `No turns match${filter.group ? ` in group ${inert(filter.group)}` : ''}.`,
+      );
     if (nextPage) console.error(`There are more. For the next page, add: --before ${nextPage}`);
   });
 }

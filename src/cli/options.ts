@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { Option } from 'commander';
+import { Option, type Command } from 'commander';
 import { BadValue } from '../user-error.js';
-import { text, variableFor, yesOrNo, type Parser } from './values.js';
+import { folder, variableFor, yesOrNo, type Parser } from './values.js';
 
 export const DEFAULT_PORT = 13338;
+const SECRETS = ['telegram-token', 'webhook', 'heartbeat-url', 'password'] as const;
+const fromSettings = new Set<string>();
 
 function read(label: string, file: string): string {
   try {
@@ -27,12 +29,16 @@ export function loadSettings(env: NodeJS.ProcessEnv): void {
     const [, variable, value] = /^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*$/.exec(line) ?? [];
     if (!variable) throw new BadValue(`line ${index + 1} of ${file} is not NAME=value`);
     const parsed = (parseEnv(`value=${value}\n`) as { value?: string }).value;
-    if (parsed) env[variable.toUpperCase()] ??= parsed;
+    const name = variable.toUpperCase();
+    // As in a shell, the last line for a name wins.
+    if (!parsed || (name in env && !fromSettings.has(name))) continue;
+    env[name] = parsed;
+    fromSettings.add(name);
   }
 }
 
 /** A secret is in its variable, or in the file that the variable with `_FILE` on the end names. */
-export function secret(option: string): { label: string; value: string } | undefined {
+export function secret(option: (typeof SECRETS)[number]): { label: string; value: string } | undefined {
   const label = variableFor(option);
   const file = process.env[`${label}_FILE`]?.trim();
   if (file && process.env[label]) throw new BadValue(`set ${label} or ${label}_FILE, not both`);
@@ -41,8 +47,24 @@ export function secret(option: string): { label: string; value: string } | undef
   return value ? { label, value } : undefined;
 }
 
-/** A settings file gets no help from a shell with `~`. */
-export const folder: Parser<string> = (label, typed) => resolve(text(label, typed).replace(/^~(?=\/|$)/, homedir()));
+/** A relative path in the settings file would mean another folder to each command. */
+export const anchoredFolder: Parser<string> = (label, typed) => {
+  if (fromSettings.has(label) && !/^\s*(\/|~|\$)/.test(typed))
+    throw new BadValue(`${label} in the settings file must be an absolute path, or begin with ~`);
+  return folder(label, typed);
+};
+
+/** A misspelt name would otherwise pass for a setting that has taken effect. */
+export function warnOfUnknownVariables(program: Command): void {
+  const options = program.commands.flatMap((command) => command.options.map((option) => option.name()));
+  const known = new Set(
+    [...options, 'settings', ...SECRETS, ...SECRETS.map((name) => `${name}-file`)].map(variableFor),
+  );
+  for (const variable of Object.keys(process.env)) {
+    if (variable.startsWith('TURNWATCH_') && !known.has(variable))
+      console.error(`turnwatch: ${variable} is no setting of turnwatch, and is ignored`);
+  }
+}
 
 function withVariable(flags: string, description: string): { option: Option; labelOf: (typed: string) => string } {
   const option = new Option(flags, description);
@@ -84,7 +106,7 @@ export function flagOption(flags: string, description: string): Option {
 
 export function dataOption(): Option {
   const fallback = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'turnwatch');
-  return valueOption('--data <dir>', "the service's own folder", folder, fallback);
+  return valueOption('--data <dir>', "the service's own folder", anchoredFolder, fallback);
 }
 
 /** Drills write here unless told otherwise, and the service always watches it. */

@@ -6,7 +6,16 @@ import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
 import { DEFAULT_LIMIT, OUTCOME_FILTERS } from '../store/filter.js';
 import { DEFAULT_SILENT_AFTER_SECONDS } from '../turns/silence.js';
 import { BadValue } from '../user-error.js';
-import { dataOption, DEFAULT_PORT, flagOption, folder, listOption, loadSettings, valueOption } from './options.js';
+import {
+  anchoredFolder,
+  dataOption,
+  DEFAULT_PORT,
+  flagOption,
+  listOption,
+  loadSettings,
+  valueOption,
+  warnOfUnknownVariables,
+} from './options.js';
 import { port, positive, seconds, text, url } from './values.js';
 
 // Each command loads its own code when it runs, so that a lookup does not wait for the service's dependencies.
@@ -20,15 +29,16 @@ Spans are exported when OTEL_EXPORTER_OTLP_ENDPOINT is set. Variables can stand 
 
 function withServiceOptions(command: Command): Command {
   return command
-    .addOption(listOption('--nanoclaw <dir>', 'a NanoClaw install to watch', folder))
-    .addOption(listOption('--journals <dir>', 'a folder of <group>/<run>.jsonl journals to watch', folder))
+    .addOption(listOption('--nanoclaw <dir>', 'a NanoClaw install to watch', anchoredFolder))
+    .addOption(listOption('--journals <dir>', 'a folder of <group>/<run>.jsonl journals to watch', anchoredFolder))
     .addOption(dataOption())
     .addOption(valueOption('--host <address>', 'the address that the service listens on', text, '127.0.0.1'))
     .addOption(valueOption('--port <number>', 'its port', port, DEFAULT_PORT))
     .addOption(valueOption('--webhook <url>', 'where to post notices; Slack and Discord URLs work as they are', url))
     .addOption(valueOption('--telegram-chat <id>', 'the Telegram chat that gets notices', text))
     .addOption(valueOption('--telegram-api <url>', 'the Telegram Bot API', url, 'https://api.telegram.org'))
-    .addHelpText('after', SECRETS_HELP);
+    .addHelpText('after', SECRETS_HELP)
+    .hook('preAction', () => warnOfUnknownVariables(command.parent!));
 }
 
 function addServiceCommands(program: Command): void {
@@ -116,7 +126,9 @@ function addLookupCommands(program: Command): void {
     .addOption(dataOption())
     .addOption(asTyped('--group <name>', 'look in this group only'))
     .addOption(flagOption('--messages', "print the messages to send again, from NanoClaw's database"))
-    .addOption(listOption('--nanoclaw <dir>', 'where NanoClaw is, if the service sees it under another path', folder))
+    .addOption(
+      listOption('--nanoclaw <dir>', 'where NanoClaw is, if the service sees it under another path', anchoredFolder),
+    )
     .addOption(json())
     .action(async (id, options) => (await import('./lookup.js')).show(id, options));
 
@@ -149,7 +161,7 @@ function addSetupCommands(program: Command): void {
       listOption(
         '--journals <dir>',
         'where to write the journal (default: a folder under --data that the service watches)',
-        folder,
+        anchoredFolder,
       ),
     )
     .addOption(valueOption('--group <name>', 'the name to show its turns under', text, 'drill'))

@@ -157,5 +157,7 @@ export async function serve(settings: ServeSettings): Promise<void> {
     },
     `listening at ${running.url}`,
   );
+  for (const root of journals)
+    if (!existsSync(root)) log.warn(`${root} does not exist yet: it is read once a shim makes it`);
   if (nanoclaw.length + journals.length === 0) log.warn('only drills are watched: give --nanoclaw or --journals');
 }

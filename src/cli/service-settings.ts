@@ -15,7 +15,7 @@ export interface ServiceSettings {
   telegramApi: string;
 }
 
-export function secretUrl(option: string): string | undefined {
+export function secretUrl(option: 'webhook' | 'heartbeat-url'): string | undefined {
   const found = secret(option);
   return found && url(found.label, found.value);
 }
@@ -27,7 +27,10 @@ export function receiversFrom({ webhook, telegramChat: chatId, telegramApi }: Se
     throw new BadValue('TURNWATCH_TELEGRAM_TOKEN is not a bot token, which looks like 123456:ABC-def');
   if (token && !chatId) throw new BadValue('TURNWATCH_TELEGRAM_TOKEN is set, but TURNWATCH_TELEGRAM_CHAT is not');
   if (chatId && !token) throw new BadValue('a Telegram chat is set, but TURNWATCH_TELEGRAM_TOKEN is not');
-  const telegram = token && chatId ? { token, chatId, apiUrl: telegramApi.replace(/\/+$/, '') } : undefined;
+  const telegram =
+    token && chatId
+      ? { token, chatId: chatId.replace(/^telegram:/i, ''), apiUrl: telegramApi.replace(/\/+$/, '') }
+      : undefined;
   return receiversFor({ telegram, webhook: webhook ?? secretUrl('webhook') });
 }
 

@@ -1,10 +1,10 @@
-import { resolve } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
 import { runTapped } from '../shim/tap.js';
 import { BadValue } from '../user-error.js';
-import { seconds, text, variableFor, type Parser } from './values.js';
+import { folder, seconds, variableFor, type Parser } from './values.js';
 
 const USAGE = `Usage: turnwatch tap [options] -- codex app-server
 
@@ -26,6 +26,10 @@ const groupName: Parser<string> = (label, typed) => {
   if (isGroupName(typed.trim())) return typed.trim();
   throw new BadValue(`${label} is ${JSON.stringify(typed)}, but ${GROUP_NAME_RULE}`);
 };
+
+/** The variable can list several for the service. */
+const firstFolder: Parser<string> = (label, typed) =>
+  folder(label, label === '--journals' ? typed : typed.split(delimiter)[0]!);
 
 function parseOptions(args: string[]): ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'] {
   try {
@@ -49,8 +53,12 @@ export function tap(args: string[]): void {
   const [command, ...commandArgs] = args.slice(split + 1);
   if (!command)
     throw new BadValue('name the command to run after --, as in: turnwatch tap --journals DIR -- codex app-server');
-  const journals = read('journals', text);
-  if (!journals) throw new BadValue('--journals is needed: the folder that "turnwatch serve --journals" watches');
-  const folder = resolve(journals, read('group', groupName) ?? 'default');
-  runTapped(command, commandArgs, { folder, shim: 'tap', turnTimeoutSeconds: read('turn-timeout', seconds) });
+  const journals = read('journals', firstFolder);
+  const group = read('group', groupName) ?? 'default';
+  const turnTimeoutSeconds = read('turn-timeout', seconds);
+  runTapped(
+    command,
+    commandArgs,
+    journals ? { folder: join(journals, group), shim: 'tap', turnTimeoutSeconds } : undefined,
+  );
 }

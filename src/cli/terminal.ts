@@ -1,9 +1,8 @@
 import { styleText } from 'node:util';
 import type { Span } from '../tracing/spans.js';
 import { waterfallOf } from '../tracing/waterfall.js';
-import { diagnose, messageCount } from '../turns/diagnosis.js';
+import { diagnose, messageCount, toSendAgain } from '../turns/diagnosis.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing } from '../turns/turn.js';
 import { duration } from '../turns/wording.js';
 
 const MAX_NAME_WIDTH = 40;
@@ -54,7 +53,7 @@ export function turnTable(records: TurnRecord[]): string {
     duration(record.durationSeconds),
     duration(record.longestSilenceSeconds),
     String(record.retries.length || ''),
-    String(messageCount(record.steers.filter(isMissing)) || ''),
+    String(messageCount(toSendAgain(record)) || ''),
     record.id,
   ]);
   const [header, ...lines] = table(

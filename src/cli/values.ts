@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { BadValue } from '../user-error.js';
 
 // Each parser takes a label for its errors, such as "--port" or "TURNWATCH_PORT", and the value as it was typed.
@@ -13,6 +15,10 @@ function refuse(label: string, typed: string, expected: string): never {
 }
 
 export const text: Parser<string> = (label, typed) => typed.trim() || refuse(label, typed, 'given a value');
+
+/** Neither a settings file nor a client that spawns the tap gets a shell's help with the home folder. */
+export const folder: Parser<string> = (label, typed) =>
+  resolve(text(label, typed).replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir()));
 
 export function positive(unit: string, suffix: string): Parser<number> {
   return (label, typed) => {

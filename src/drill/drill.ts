@@ -41,6 +41,10 @@ export function findCodex(given: string = 'codex'): string {
   );
 }
 
+/** What must be done if the process is told to exit in the middle of a drill. */
+const unfinished = new Set<() => void>();
+process.on('exit', () => [...unfinished].reverse().forEach((finish) => finish()));
+
 /** One process, one turn, as NanoClaw would run it. Returns the thread and what the journal says. */
 async function query(
   options: DrillOptions,
@@ -56,6 +60,11 @@ async function query(
   const session = new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds });
   observeChild(child, session);
   const client = new Client(child);
+  const abort = (): void => {
+    session.observe((observer) => observer.note({ type: 'verdict', verdict: 'abort' }));
+    child.kill();
+  };
+  unfinished.add(abort);
   let thread: string;
   try {
     thread = await client.open(home.path, resume);
@@ -67,6 +76,7 @@ async function query(
   } catch (error) {
     throw new UserError(`the drill could not run: ${(error as Error).message}`);
   } finally {
+    unfinished.delete(abort);
     await client.stop();
   }
   const history = new History(options.group, silentAfterSeconds * 1000);
@@ -99,6 +109,8 @@ export async function runDrill(scenario: Scenario, options: DrillOptions): Promi
     idleTimeoutMs: idleTimeoutSeconds && idleTimeoutSeconds * 1000,
     websockets: scenario.websockets,
   });
+  const removeHome = (): void => home.remove();
+  unfinished.add(removeHome);
   try {
     const first = await query(options, home, undefined, async (client) => {
       options.started?.();
@@ -109,7 +121,8 @@ export async function runDrill(scenario: Scenario, options: DrillOptions): Promi
     return [first.history, (await query(options, home, first.thread)).history];
   } finally {
     standIn.close();
-    home.remove();
+    unfinished.delete(removeHome);
+    removeHome();
   }
 }
 

@@ -3,8 +3,9 @@ import { basename, dirname, join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { statOf } from '../journal/folder.js';
 import { fields, parseLine, text } from '../json.js';
+import { toSendAgain } from '../turns/diagnosis.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing, type Fate } from '../turns/turn.js';
+import { type Fate } from '../turns/turn.js';
 import { UserError } from '../user-error.js';
 import { NanoClaw } from './tree.js';
 
@@ -47,9 +48,7 @@ function readOne(database: DatabaseSyncInstance, number: number, fate: Fate): Ch
 
 /** Reads a turn's lost and unanswered messages from NanoClaw's database, for the terminal alone. */
 export function readMessages(record: TurnRecord, journalFolder: string, installs: string[]): ChatMessage[] {
-  const missing = [...(record.failure ? [record.prompt] : []), ...record.steers].filter(
-    (input) => isMissing(input) || input.fate === 'unknown',
-  );
+  const missing = toSendAgain(record);
   if (missing.length === 0) return [];
   if (basename(journalFolder) !== '.turnwatch')
     throw new UserError('cannot show the messages: this turn was not read from a NanoClaw session');

@@ -58,6 +58,14 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
     return reply.code(status).send({ error: error.message, candidates });
   });
 
+  app.setNotFoundHandler((request, reply) => {
+    // Relative, like every link, so that it works below a path on a reverse proxy and can lead to no other host.
+    const [, lastPart, query = ''] = /\/([\w.%-]+)\/(\?.*)?$/.exec(request.url) ?? [];
+    return lastPart
+      ? reply.redirect(`../${lastPart}${query}`)
+      : reply.code(404).send({ error: 'there is nothing at this address' });
+  });
+
   app.get('/healthz', (request, reply) => {
     const health = service.health();
     return reply.code(health.ok ? 200 : 503).send(request.trusted ? health : { ok: health.ok });

@@ -7,6 +7,12 @@ import { plural } from '../turns/wording.js';
 import type { Pipeline } from './pipeline.js';
 import type { Troubles } from './troubles.js';
 
+export interface Warning {
+  kind: 'missing_folder' | 'behind' | 'unwatched' | 'log_missing' | 'export' | 'heartbeat' | 'notices' | 'refusal';
+  message: string;
+  group?: string;
+}
+
 /** What `/healthz`, the pages and `turnwatch doctor` know about the service. */
 export interface Health {
   /** It is reading its folders and storing the results. */
@@ -15,16 +21,14 @@ export interface Health {
   /** Why it is not ok. */
   errors: string[];
   /** What it is blind to or behind on, though it works. */
-  warnings: string[];
-  /** Those of the warnings that are about something turned away. */
-  refusals: string[];
+  warnings: Warning[];
   watching: RootStatus[];
   groups: string[];
   lastPollAt: string | null;
   silentAfterSeconds: number;
   /** Null when export is off. */
   export: { backlog: number; refused: number; failing: string | null } | null;
-  notices: { receiver: string; backlog: number; failing: string | null }[];
+  notices: { receiver: string; fingerprint: string; backlog: number; failing: string | null }[];
 }
 
 /** The state of the service at one moment. Its health and its own metrics are two views of this. */
@@ -38,7 +42,7 @@ export interface Status {
   silentAfterSeconds: number;
   unwatched: string[];
   exportQueue: { waiting: number; refused: number } | undefined;
-  notices: { receiver: string; backlog: number }[];
+  notices: { receiver: string; fingerprint: string; backlog: number }[];
   storeBytes: number;
 }
 
@@ -55,18 +59,28 @@ function warningsOf({
   behind,
   unwatched,
   notices,
-}: Status): string[] {
+}: Status): Warning[] {
+  const all = (kind: Warning['kind'], messages: (string | null)[]): Warning[] =>
+    messages.flatMap((message) => (message ? { kind, message } : []));
+  const each = (kind: Warning['kind'], groups: string[], what: string): Warning[] =>
+    groups.map((group) => ({ kind, group, message: `${group} ${what}` }));
   const missing = lastPollAt ? tailer.status.filter(({ state }) => state === 'missing') : [];
   const withoutLog = [...series.groups].filter((group) => series.get(METRICS.logMissing, [group]));
   return [
-    ...missing.map(({ path }) => `${path} does not exist yet`),
-    ...(behind ? [`behind on reading: ${plural(tailer.backlog, 'journal')} to go`] : []),
-    ...unwatched.map((group) => `${group} uses Codex but writes no journal: run turnwatch doctor`),
-    ...withoutLog.map((group) => `${group} runs without Codex's log, so its hidden retries cannot be seen`),
-    ...['export', 'heartbeat', ...notices.map(({ receiver }) => receiver)].flatMap(
-      (subject) => troubles.of(subject) ?? [],
+    ...all(
+      'missing_folder',
+      missing.map(({ path }) => `${path} does not exist yet`),
     ),
-    ...troubles.recentRefusals(),
+    ...all('behind', [behind ? `behind on reading: ${plural(tailer.backlog, 'journal')} to go` : null]),
+    ...each('unwatched', unwatched, 'uses Codex but writes no journal: run turnwatch doctor'),
+    ...each('log_missing', withoutLog, "runs without Codex's log, so its hidden retries cannot be seen"),
+    ...all('export', [troubles.of('export')]),
+    ...all('heartbeat', [troubles.of('heartbeat')]),
+    ...all(
+      'notices',
+      notices.map(({ receiver }) => troubles.of(receiver)),
+    ),
+    ...all('refusal', troubles.recentRefusals()),
   ];
 }
 
@@ -78,7 +92,6 @@ export function healthOf(status: Status): Health {
     version: VERSION,
     errors,
     warnings: warningsOf(status),
-    refusals: troubles.recentRefusals(),
     watching: pipeline.tailer.status,
     groups: [...pipeline.series.groups].sort(),
     lastPollAt: lastPollAt === undefined ? null : new Date(lastPollAt).toISOString(),

@@ -130,7 +130,11 @@ export class Service {
       behind: clock.monotonic() - (this.behindSince ?? Infinity) > BEHIND_AFTER_MS,
       silentAfterSeconds: thresholds.silentAfterSeconds,
       exportQueue: this.exportQueue?.size(),
-      notices: receivers.map(({ name }) => ({ receiver: name, backlog: this.outbox.backlog(name, clock.wall()) })),
+      notices: receivers.map(({ name, fingerprint }) => ({
+        receiver: name,
+        fingerprint,
+        backlog: this.outbox.backlog(name, clock.wall()),
+      })),
       storeBytes: this.database.sizeBytes,
     };
   }

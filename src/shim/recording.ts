@@ -22,6 +22,11 @@ function parseRow(line: string, where: string): Row {
     throw new UserError(`${where} is not JSON`, 2);
   }
   const { t, data } = row;
+  if (row.type === 'journal')
+    throw new UserError(
+      `${where} begins a journal, not a wire recording: read it with "turnwatch serve --journals"`,
+      2,
+    );
   const ch = CHANNELS.find((channel) => channel === text(row.ch).trim().toLowerCase());
   if (typeof t !== 'number' || t < 0 || t > LONGEST_MS)
     throw new UserError(`${where}: "t" must be the milliseconds since the recording began`, 2);

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { BadValue } from '../user-error.js';
 import { observeChild } from './child.js';
 import { codexLogEnv } from './log-env.js';
 import { Session, type SessionOptions } from './session.js';
@@ -12,6 +13,8 @@ const FORWARDED = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2
 const NOT_A_SERVER = /^(--help|-h|--version|-V|help|generate-.*|daemon)$/;
 /** How long a process that Codex left behind may hold its pipes open after it has gone. */
 const DRAIN_MS = 1000;
+/** An agent may run a tapped Codex of its own. Any deeper, and a wrapper script named `codex` is calling itself. */
+const MAX_DEPTH = 4;
 const STDERR_BUFFER_BYTES = 16 * 1024 * 1024;
 const STDERR_PATIENCE_MS = 3000;
 /** Ends Codex's process group when the tap's end of the pipe closes, which it does even on SIGKILL. */
@@ -97,9 +100,14 @@ function relay(child: ChildProcess): void {
 }
 
 /** Runs Codex with its streams, signals and exit code passed through, and keeps a journal if it is an app-server. */
-export function runTapped(command: string, args: string[], options: SessionOptions): void {
-  if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { stdio: 'inherit' }), command, isatty(0));
-  const child = spawn(command, args, { env: { ...process.env, ...codexLogEnv }, detached: true });
+export function runTapped(command: string, args: string[], options: SessionOptions | undefined): void {
+  const depth = Number(process.env.TAPPED_BY_TURNWATCH ?? 0) + 1;
+  if (depth > MAX_DEPTH)
+    throw new BadValue(`${JSON.stringify(command)} runs the tap again, without end. Give the real Codex's full path`);
+  const env = { ...process.env, TAPPED_BY_TURNWATCH: String(depth) };
+  if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { env, stdio: 'inherit' }), command, isatty(0));
+  if (!options) throw new BadValue('--journals is needed: the folder that "turnwatch serve --journals" watches');
+  const child = spawn(command, args, { env: { ...env, ...codexLogEnv }, detached: true });
   if (child.pid) {
     const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'turnwatch-tap', String(child.pid)], {
       stdio: ['pipe', 'ignore', 'ignore'],

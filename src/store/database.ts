@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { UserError } from '../user-error.js';
+import { takeLock } from './lock.js';
 import { MIGRATIONS } from './schema.js';
 
 type Value = string | number | null;
@@ -152,19 +153,5 @@ function explained<T>(data: string, open: () => T): T {
     return open();
   } catch (error) {
     throw asUserError(error, data);
-  }
-}
-
-/** A file lock that the system lets go of however the process ends. */
-function takeLock(data: string): DatabaseSyncInstance {
-  mkdirSync(data, { recursive: true, mode: 0o700 });
-  const lock = new DatabaseSync(join(data, 'serve.lock'));
-  try {
-    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
-    return lock;
-  } catch (error) {
-    lock.close();
-    if (!/locked/.test(String(error))) throw error;
-    throw new UserError(`another "turnwatch serve" is already using ${data}. Stop it, or give this one its own --data`);
   }
 }

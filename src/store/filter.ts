@@ -1,4 +1,5 @@
 import { CAUSES, type Cause } from '../journal/format.js';
+import { timeOfDay } from '../time-of-day.js';
 import { OUTCOMES } from '../turns/turn.js';
 import { BadValue } from '../user-error.js';
 
@@ -35,7 +36,9 @@ function oneOf<T extends string>(label: string, value: string, allowed: readonly
   return match;
 }
 
-function timeFrom(label: string, value: string, now: number): number {
+function timeFrom(label: string, value: string, now: number, after?: number): number {
+  const today = timeOfDay(value, now, after);
+  if (today) return today.getTime();
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(value.toLowerCase()) ?? [];
   if (unit) return now - Number(amount) * UNIT_MS[unit]!;
   const [, date, time = '00:00', utc, sign, hours, minutes] = DATE_TIME.exec(value.toLowerCase()) ?? [];
@@ -45,7 +48,7 @@ function timeFrom(label: string, value: string, now: number): number {
   // Date.parse turns 30 February into March.
   if (Number.isNaN(parsed) || !new Date(`${date}T00:00Z`).toISOString().startsWith(date!)) {
     throw new BadValue(
-      `${label} ${JSON.stringify(value)} is neither an age such as 90m or 7d nor a time such as 2027-01-02T15:00`,
+      `${label} ${JSON.stringify(value)} is neither an age such as 90m or 7d nor a time such as 15:00 or 2027-01-02T15:00`,
     );
   }
   return parsed;
@@ -63,14 +66,20 @@ export function parseFilter(typed: TypedFilter, now: number, prefix: string = ''
     const value = typed[field]?.trim();
     return value ? parse(prefix + field, value) : undefined;
   };
+  const since = read('since', (label, value) => timeFrom(label, value, now));
+  // "Since 14:30 until 15:30" is one hour. After an age such as 2d, 15:30 is the latest that there has been.
+  const sinceClock = timeOfDay(typed.since?.trim() ?? '', now)?.getTime();
+  const until = read('until', (label, value) => timeFrom(label, value, now, sinceClock));
+  if (since !== undefined && until !== undefined && since > until)
+    throw new BadValue(`${prefix}since is later than ${prefix}until`);
   return {
     id: read('id', (_, value) => value),
     group: read('group', (_, value) => value),
     before: read('before', (_, value) => value),
     outcome: read('outcome', (label, value) => oneOf(label, value, OUTCOME_FILTERS)),
     cause: read('cause', (label, value) => oneOf(label, value, CAUSES)),
-    since: read('since', (label, value) => timeFrom(label, value, now)),
-    until: read('until', (label, value) => timeFrom(label, value, now)),
+    since,
+    until,
     limit: read('limit', limitFrom) ?? DEFAULT_LIMIT,
   };
 }

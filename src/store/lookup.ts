@@ -46,6 +46,7 @@ type Row = { key: number; run: number; body: string; mono: number; heard_at: num
 
 /** Redundant where it is used, but SQLite needs it to choose the partial index `turns_outcome`. */
 const NOT_COMPLETED = `outcome != 'completed'`;
+const meansLastFailed = (reference: string): boolean => /^last[ _-]?fail(ed|ure)$/i.test(reference.trim());
 const NEWEST_FIRST = 'ORDER BY started_at DESC, t.key DESC';
 const AMONG_LATEST =
   'started_at >= (SELECT min(started_at) FROM (SELECT started_at FROM turns ORDER BY started_at DESC LIMIT 2000))';
@@ -69,6 +70,8 @@ export class Lookup {
 
   /** Newest first. */
   list(filter: TurnFilter): FoundTurn[] {
+    if (meansLastFailed(filter.id ?? ''))
+      return this.list({ group: filter.group, outcome: 'failure', topLevel: true, limit: 1 });
     const conditions = ['1'];
     const values: Value[] = [];
     const where = (condition: string, ...bound: Value[]): void => {
@@ -115,9 +118,10 @@ export class Lookup {
 
   /** By turn, trace or thread id, or a unique prefix, or `last-failed`. A thread stands for its latest turn. */
   find(reference: string, group?: string): FoundTurn {
-    if (/^last[ _-]?fail(ed|ure)$/i.test(reference.trim())) {
-      const [found] = this.list({ outcome: 'failure', group, topLevel: true, limit: 1 });
-      if (!found) throw new UnknownTurn(`no turn has failed${group ? ` in group ${JSON.stringify(group)}` : ''}`);
+    const within = group ? ` in group ${JSON.stringify(group)}` : '';
+    if (meansLastFailed(reference)) {
+      const [found] = this.list({ id: reference, group, limit: 1 });
+      if (!found) throw new UnknownTurn(`no turn has failed${within}`);
       return found;
     }
     const candidates = this.candidates(reference, group);
@@ -127,7 +131,9 @@ export class Lookup {
         candidates.map(({ record }) => record),
       );
     if (!candidates[0])
-      throw new UnknownTurn(`no turn, trace or thread has an id that begins with ${JSON.stringify(reference.trim())}`);
+      throw new UnknownTurn(
+        `no turn, trace or thread has an id that begins with ${JSON.stringify(reference.trim())}${within}`,
+      );
     return candidates[0];
   }
 

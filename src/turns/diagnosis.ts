@@ -1,5 +1,5 @@
 import type { TurnRecord } from './record.js';
-import type { Fate, Phase } from './turn.js';
+import { isMissing, type Fate, type Phase } from './turn.js';
 import { CAUSE_WORDS, duration, plural, sentence, WAITING_FOR } from './wording.js';
 
 /** Below this, a pause in an open turn is not worth a sentence. */
@@ -29,6 +29,12 @@ function numbered(messages: number[]): string {
 /** One steer can carry several chat messages. One without numbers is taken for a single message. */
 export function messageCount(steers: { messages: number[] }[]): number {
   return steers.reduce((sum, { messages }) => sum + Math.max(1, messages.length), 0);
+}
+
+/** The prompt of a failed turn, and the follow-ups that got no answer. The prompt has no time of its own. */
+export function toSendAgain(record: TurnRecord): { atSeconds: number | null; fate: Fate; messages: number[] }[] {
+  const prompts = record.failure && !record.parentId ? [{ ...record.prompt, atSeconds: null }] : [];
+  return [...prompts, ...record.steers].filter((input) => isMissing(input) || input.fate === 'unknown');
 }
 
 function silence(record: TurnRecord): string[] {

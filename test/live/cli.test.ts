@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT, tempDir, write } from '../support/files.js';
 import { Journal } from '../support/journal.js';
-import { run, serve, turnwatch, until } from '../support/processes.js';
+import { BIN, run, serve, start, turnwatch, until } from '../support/processes.js';
 import { RECORDINGS } from '../support/recordings.js';
 
 const HEADLINE = join(RECORDINGS, '0.155.1/full-timeout.jsonl');
@@ -21,9 +21,10 @@ test.each<[string[], NodeJS.ProcessEnv, string]>([
   [['serve', '--prot', '1'], {}, "unknown option '--prot'"],
   [['turns', '--outcome', 'bad'], {}, '--outcome "bad"'],
   [['turns'], { TURNWATCH_JSON: 'maybe' }, 'TURNWATCH_JSON is "maybe"'],
-  [['tap', '--journals', 'x', '--group', '../up', '--', 'codex'], {}, '--group is "../up"'],
-  [['tap', '--journals', 'x', '--turn-timeout', '10m', '--', 'codex'], {}, '--turn-timeout is "10m"'],
+  [['tap', '--journals', 'x', '--group', '../up', '--', 'true'], {}, '--group is "../up"'],
+  [['tap', '--journals', 'x', '--turn-timeout', '10m', '--', 'true'], {}, '--turn-timeout is "10m"'],
   [['tap', '--journals', 'x', 'codex', 'app-server'], {}, "Unexpected argument 'codex'"],
+  [['tap', '--', 'true', 'app-server'], {}, '--journals is needed'],
   [['drill', 'nope'], {}, 'there is no scenario "nope"'],
   [['replay', '/dev/null/missing'], {}, 'cannot read /dev/null/missing'],
 ])('%j with %j is one line and exit code 2', async (args, env, error) => {
@@ -39,13 +40,21 @@ test('settings come from options, then variables, then the settings file, as peo
     join(config, 'turnwatch/env'),
     `\ufeff# mine\r\n\r\nexport TURNWATCH_JOURNALS = "${first}:${second}"\r\n turnwatch_silent_after=90s  # short\r\nTURNWATCH_PORT=1\r\nTURNWATCH_HOST=nowhere\r\n`,
   );
-  const service = await serve([], { XDG_CONFIG_HOME: config, TURNWATCH_HOST: '127.0.0.1', TURNWATCH_WEBHOOK: ' ' });
+  const service = await serve([], {
+    XDG_CONFIG_HOME: config,
+    TURNWATCH_HOST: '127.0.0.1',
+    TURNWATCH_WEBHOOK: ' ',
+    TURNWATCH_SILENT_AFTR: '1',
+  });
   expect(await (await fetch(`${service.url}/healthz`)).json()).toMatchObject({
     silentAfterSeconds: 90,
     watching: [{ path: first }, { path: second }, {}],
     notices: [],
   });
   expect(await service.stop()).toEqual({ code: 0, signal: null });
+  expect(service.stderr).toBe('turnwatch: TURNWATCH_SILENT_AFTR is no setting of turnwatch, and is ignored\n');
+  write(join(config, 'turnwatch/env'), 'TURNWATCH_DATA=here');
+  expect((await turnwatch(['turns'], { XDG_CONFIG_HOME: config })).stderr).toContain('must be an absolute path');
   write(join(config, 'turnwatch/env'), '\nSECRET token\n');
   expect((await turnwatch(['turns'], { XDG_CONFIG_HOME: config })).stderr).toMatch(
     /^turnwatch: line 2 of \S+ is not NAME=value\n$/,
@@ -77,16 +86,21 @@ test('turns and show give what the API gives, while the service runs and after i
   ];
   const cli = (...args: string[]) => turnwatch([...args, '--data', service.data]);
   expect(JSON.parse((await cli('turns', '--json')).stdout)).toEqual(records);
+  expect(await cli('turns', 'last-failed')).toMatchObject({
+    stdout: expect.stringContaining(journal.turn),
+    stderr: '',
+  });
   await service.stop('SIGKILL');
   expect(JSON.parse((await cli('show', '--json')).stdout)).toEqual(one);
   expect(await cli('turns', '--limit', '1')).toMatchObject({
     stdout: expect.stringMatching(/family +timeout +idle_timeout +600 s/),
     stderr: expect.stringContaining(`--before ${journal.turn}`),
   });
-  expect(await cli('show', 'nope')).toMatchObject({
-    code: 1,
-    stderr: 'turnwatch: no turn, trace or thread has an id that begins with "nope"\n',
-  });
+  expect((await cli('show', 'nope', '--group', 'work')).stderr.split('\n')).toEqual([
+    expect.stringContaining('The service is not running'),
+    'turnwatch: no turn, trace or thread has an id that begins with "nope" in group "work"',
+    '',
+  ]);
   expect(await turnwatch(['turns', '--data', tempDir()])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('no turns in'),
@@ -131,4 +145,16 @@ test('the demo shows the stall growing, the hidden retry, the lost steer and the
   expect(stdout).toMatch(
     /family: timeout \(idle_timeout\)\n.*without telling NanoClaw\. 1 message .* again\.[^]*http:\/\/127\.0\.0\.1:\d+\/turns\/[0-9a-f-]{36}/,
   );
+});
+
+test('Ctrl-C in a drill ends its turn as interrupted', async () => {
+  const service = await serve();
+  const drill = start(process.execPath, [BIN, 'drill', 'silent-sse', '--data', service.data], {
+    env: { TMPDIR: tempDir() },
+  });
+  await until(async () => (await service.turns())[0]?.phase === 'model');
+  expect(await drill.stop('SIGINT')).toEqual({ code: 130, signal: null });
+  expect(await until(async () => (await service.turns()).find(({ outcome }) => outcome !== 'open'))).toMatchObject({
+    outcome: 'interrupted',
+  });
 });

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { write } from '../support/files.js';
+import { tempDir, write } from '../support/files.js';
 import { recordingServer } from '../support/http.js';
 import { Journal } from '../support/journal.js';
 import { NanoClawTree } from '../support/nanoclaw.js';
@@ -60,4 +60,15 @@ test('export, the password and the test notice are tried for real', async () => 
     'The trace backend did not take a test span (HTTP 403).',
     'A test notice did not reach webhook (HTTP 403).',
   ]);
+});
+
+test('a test notice does not pass for a service that sends elsewhere, or watches a misspelt folder', async () => {
+  const [receiver, missing] = [await recordingServer(), join(tempDir(), 'jurnals')];
+  const service = await serve(['--journals', missing, '--webhook', `${receiver.url}/old`]);
+  expect(await failures(['--port', new URL(service.url).port, '--notify', '--webhook', `${receiver.url}/new`])).toEqual(
+    [
+      `The service warns: ${missing} does not exist yet.`,
+      'A test notice reached webhook, but the service does not send there.',
+    ],
+  );
 });

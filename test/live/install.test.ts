@@ -89,7 +89,10 @@ test.each<[string, () => string]>([
   expect(treeOf(root)).toEqual(before);
 });
 
-test('the units name this node and this turnwatch', async () => {
+test('the units name this node, this turnwatch and these settings', async () => {
+  expect((await turnwatch(['unit', 'systemd'], { XDG_STATE_HOME: '/a b%' })).stdout).toContain(
+    'ExecStart="/usr/bin/env" "XDG_STATE_HOME=/a b%%" "',
+  );
   expect((await turnwatch(['unit', 'systemd'])).stdout).toMatch(
     new RegExp(`^ExecStart="${process.execPath}" "/.*/dist/cli/main.js" serve$`, 'm'),
   );

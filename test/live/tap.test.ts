@@ -169,3 +169,18 @@ test("the tap runs with none of the service's dependencies installed", async () 
     stdout: 'fine\n',
   });
 });
+
+test('with no shell to help, ~ is the home folder, and of a list the first is taken', async () => {
+  const home = tempDir();
+  await turnwatch(['tap', '--', 'true', 'app-server'], { HOME: home, TURNWATCH_JOURNALS: '~/first:~/second' });
+  expect(readdirSync(home)).toEqual(['first']);
+});
+
+test('a wrapper script that calls itself is stopped, with the remedy', async () => {
+  const bin = tempDir();
+  const wrapper = write(join(bin, 'codex'), `#!/bin/sh\nexec ${process.execPath} ${BIN} tap -- codex "$@"\n`, 0o755);
+  expect(await run(wrapper, ['--version'], { env: { PATH: bin } })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("real Codex's full path"),
+  });
+});

@@ -99,7 +99,9 @@ test('a missing log does not read as healthy', async () => {
   harness.play(harness.journal({ log: false }).start().complete());
   await harness.pass(1);
   expect(await harness.metric('codex_log_missing')).toBe(1);
-  expect(harness.service.health().warnings).toEqual([expect.stringContaining("without Codex's log")]);
+  expect(harness.service.health().warnings).toMatchObject([
+    { message: expect.stringContaining("without Codex's log") },
+  ]);
 });
 
 test('odd group names stay apart and stay text', async () => {

@@ -55,6 +55,11 @@ test.each([
   expect([response.statusCode, response.json().error]).toEqual([status, expect.stringContaining(error)]);
 });
 
+test('a trailing slash leads to the address without it', async () => {
+  const { get } = await serving();
+  expect((await get('/api/turns/last-failed/?group=family')).headers.location).toBe('../last-failed?group=family');
+});
+
 test('an ambiguous prefix is a 409 with the candidates', async () => {
   const { get } = await serving();
   const firsts = (await get('/api/turns')).json().map(({ id }: { id: string }) => id[0]);

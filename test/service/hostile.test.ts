@@ -28,7 +28,9 @@ test('links, a FIFO, a folder and a sparse terabyte are each refused once, and n
   ]);
   expect(harness.service.health()).toMatchObject({
     ok: true,
-    warnings: expect.arrayContaining([expect.stringContaining('evil: a journal is a link')]),
+    warnings: expect.arrayContaining([
+      { kind: 'refusal', message: expect.stringContaining('evil: a journal is a link') },
+    ]),
   });
 });
 
@@ -134,7 +136,7 @@ test('a journal from a newer shim is left unread, with a remedy', async () => {
   harness.append(harness.pathOf(journal), journal.text().replace('"version":1', '"version":2'));
   await harness.pass(2);
   expect([await refusals(harness, 'newer_format'), await harness.metric('facts_total')]).toEqual([1, 0]);
-  expect(harness.service.health().warnings).toEqual([expect.stringContaining('upgrade turnwatch')]);
+  expect(harness.service.health().warnings).toMatchObject([{ message: expect.stringContaining('upgrade turnwatch') }]);
 });
 
 test('a watched folder that goes away makes the service unhealthy until it is back', async () => {

@@ -92,6 +92,16 @@ describe('a typed filter', () => {
     expect(parseFilter({ since }, NOON).since).toBe(expected);
   });
 
+  test('reads a time of day as the latest one, and a second as the next after the first', () => {
+    const at = (day: number, hours: number, minutes = 0) => new Date(2027, 0, day, hours, minutes).getTime();
+    expect(parseFilter({ since: '3pm', until: '12:30 AM' }, at(2, 12))).toMatchObject({
+      since: at(1, 15),
+      until: at(2, 0, 30),
+    });
+    expect(parseFilter({ since: '3d', until: '09:00' }, at(2, 12)).until).toBe(at(2, 9));
+    expect(() => parseFilter({ since: '1h', until: '2h' }, NOON)).toThrow('since is later than until');
+  });
+
   test.each([
     { since: '01/02/2027' },
     { until: '2027-02-30' },

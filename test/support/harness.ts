@@ -124,7 +124,7 @@ export class Harness {
       nanoclaw: [],
       thresholds: thresholdsFor(),
       retentionDays: 30,
-      receivers: [{ name: 'webhook', send }],
+      receivers: [{ name: 'webhook', fingerprint: '', send }],
       publicUrl: () => 'http://127.0.0.1:13338',
       clock: this.clock,
       log: this.log,

@@ -42,7 +42,7 @@ test('an outage and a restart lose nothing, and the backlog shows and drains', a
   await harness.load(goodTurns(300));
   await harness.pass(600);
   expect(await harness.metric('export_backlog_turns')).toBe(300);
-  expect(harness.service.health().warnings).toEqual([expect.stringContaining('ECONNREFUSED')]);
+  expect(harness.service.health().warnings).toMatchObject([{ message: expect.stringContaining('ECONNREFUSED') }]);
   expect(backend.requests.length).toBeLessThan(30);
 
   harness.restart();

@@ -28,7 +28,7 @@ export function Troubles({ health }: { health: Health }): VNode {
   return (
     <>
       <Notice tone="bad" title="turnwatch is blind: turns may be missing or out of date" lines={health.errors} />
-      <Notice tone="warning" title="turnwatch is behind, or cannot see everything" lines={health.warnings} />
+      <Notice tone="warning" title="turnwatch needs attention" lines={health.warnings.map(({ message }) => message)} />
     </>
   );
 }

@@ -1,3 +1,5 @@
+import { timeOfDay } from '../../../time-of-day.js';
+
 const clock = { hour: '2-digit', minute: '2-digit' } as const;
 const short = { ...clock, second: '2-digit', month: 'short', day: 'numeric' } as const;
 const FORMATS: Record<string, Intl.DateTimeFormat> = {
@@ -7,7 +9,6 @@ const FORMATS: Record<string, Intl.DateTimeFormat> = {
 };
 
 const ZONELESS = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?))?$/i;
-const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 
 export function showLocalTimes(page: Document): void {
   for (const time of page.querySelectorAll('time'))
@@ -20,18 +21,10 @@ function asTyped(date: Date): string {
   return shifted.replace('T', ' ').replace(/(:00)?\.000Z$|Z$/, '');
 }
 
-/** The latest time that a clock read this, but not before `after`, so that "14:30 until 15:30" is one hour. */
-function latest(hours: number, minutes: number, after: Date | undefined): Date {
-  const date = new Date(after ?? Date.now());
-  date.setHours(hours, minutes, 0, 0);
-  if (after ? date <= after : date > new Date()) date.setDate(date.getDate() + (after ? 1 : -1));
-  return date;
-}
-
 /** Undefined for what the server reads the same in any zone, and for what it will refuse with a reason. */
 function inReadersZone(typed: string, after: Date | undefined): Date | undefined {
-  const [, hours, minutes] = TIME_OF_DAY.exec(typed) ?? [];
-  if (hours) return latest(Number(hours), Number(minutes), after);
+  const today = timeOfDay(typed, Date.now(), after?.getTime());
+  if (today) return today;
   const [, day, time = '00:00'] = ZONELESS.exec(typed) ?? [];
   const date = new Date(`${day}T${time}`);
   // Date turns 30 February into March.

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import { diagnose } from '../../../turns/diagnosis.js';
+import { diagnose, toSendAgain } from '../../../turns/diagnosis.js';
 import type { TurnRecord } from '../../../turns/record.js';
-import { isMissing } from '../../../turns/turn.js';
 import { duration } from '../../../turns/wording.js';
 import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
 import { blindStretch, lacksLog } from '../readings.js';
@@ -10,8 +9,7 @@ import { SilenceMeter } from '../silence-meter.js';
 const MAX_RESEND_SHOWN = 60;
 
 function Resend({ record }: { record: TurnRecord }): VNode | null {
-  const prompt = record.failure && !record.parentId ? [{ ...record.prompt, atSeconds: null }] : [];
-  const missing = [...prompt, ...record.steers].filter(isMissing);
+  const missing = toSendAgain(record);
   const isNumbered = missing.some(({ messages }) => messages.length > 0);
   const messages = missing.flatMap(({ messages, fate, atSeconds }) => {
     const unnumbered =
