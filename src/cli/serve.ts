@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { thresholdsFor } from '../alerting/definitions.js';
 import { systemClock } from '../clock.js';
 import { isLoopback } from '../server/access.js';
 import { buildApp } from '../server/app.js';
+import { returnMemoryWhenQuiet } from '../service/memory.js';
 import { runJobs } from '../service/scheduler.js';
 import { Service } from '../service/service.js';
 import { explainStoreError } from '../store/database.js';
@@ -121,15 +120,6 @@ export function stopOnSignal(stop: () => Promise<void>): void {
     process.once(signal, () => void stop().finally(() => process.exit()));
 }
 
-/**
- * On a large host V8 keeps up to 200 MB of empty heap after one burst of reading. Thrift from the start would slow
- * the first catch-up by 40%, so it begins after that.
- */
-async function saveMemoryOnceCaughtUp(service: Service): Promise<void> {
-  while (!service.caughtUp) await pause(250, undefined, { ref: false });
-  setFlagsFromString('--optimize-for-size');
-}
-
 export async function serve(settings: ServeSettings): Promise<void> {
   // A log on a full disk must not take the service down with it.
   const output = destination({ sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
@@ -144,7 +134,7 @@ export async function serve(settings: ServeSettings): Promise<void> {
     password: secret('password')?.value,
   });
   stopOnSignal(() => running.stop());
-  void saveMemoryOnceCaughtUp(running.service);
+  returnMemoryWhenQuiet();
   const { nanoclaw, journals, data } = settings;
   log.info(
     {

@@ -80,10 +80,6 @@ export class Service {
     if (heartbeatUrl) this.jobs.heartbeat = () => this.heartbeat(heartbeatUrl);
   }
 
-  get caughtUp(): boolean {
-    return this.pipeline.caughtUp;
-  }
-
   /** Runs one step of a job. A job that throws is tried again. */
   async step(name: string): Promise<number> {
     try {
@@ -218,7 +214,7 @@ export class Service {
         this.pipeline.series.add(METRICS.noticeFailures, [name]);
         this.troubles.report(name, `a notice did not reach ${name} (${why}); it is kept and sent again`);
       },
-      caughtUp: () => this.caughtUp,
+      caughtUp: () => this.pipeline.caughtUp,
       publicUrl: () => this.options.publicUrl(),
     });
     return () => courier.step();
