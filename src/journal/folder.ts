@@ -1,7 +1,9 @@
-import { lstatSync, opendirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import { lstatSync, opendirSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import { refusalFor, type Refusal } from './refusals.js';
 
 const MAX_ENTRIES = 50_000;
+/** A folder's size grows by at least a byte an entry on every common file system. */
+const SMALL_FOLDER_BYTES = 16 * 1024;
 
 export function statOf(path: string): Stats | undefined {
   try {
@@ -16,6 +18,9 @@ export function listFolder(path: string): { entries: Dirent[]; problem?: Refusal
   const entries: Dirent[] = [];
   try {
     if (realpathSync.native(path) !== path) return { entries, problem: 'not_a_file' };
+    // Reading a folder whole is twice as fast and leaves no native memory behind, but only a small one is safe.
+    const { size } = lstatSync(path);
+    if (size > 0 && size <= SMALL_FOLDER_BYTES) return { entries: readdirSync(path, { withFileTypes: true }) };
     const folder = opendirSync(path, { bufferSize: 256 });
     try {
       for (let entry; (entry = folder.readSync());) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, realpathSync } from 'node:fs';
 import { refusalFor, type Refusal } from './refusals.js';
 
@@ -32,11 +32,7 @@ export const START: Position = { offset: 0, fingerprint: '' };
 const buffer = Buffer.allocUnsafe(FINGERPRINT_BYTES + CHUNK_BYTES);
 
 function fingerprintAt(end: number): string {
-  return end === 0
-    ? ''
-    : createHash('sha1')
-        .update(buffer.subarray(Math.max(0, end - FINGERPRINT_BYTES), end))
-        .digest('base64');
+  return end === 0 ? '' : hash('sha1', buffer.subarray(Math.max(0, end - FINGERPRINT_BYTES), end), 'base64');
 }
 
 /** O_NOFOLLOW guards only the last part of a path. Linux can also say where the open file really is, with no race. */

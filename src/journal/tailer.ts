@@ -7,11 +7,11 @@ import type { Refusal } from './refusals.js';
 
 export const POLL_MS = 250;
 /** Checks per poll, shared equally among the groups. It is what an idle service spends its time on. */
-const CHECKS_PER_POLL = 100;
+const CHECKS_PER_POLL = 80;
 /** However large a group is, all of it is checked within this many polls. */
 const POLLS_PER_ROUND = 80;
 const MAX_GROUPS_PER_ROOT = 10_000;
-const RECENT_FILES = 32;
+const RECENT_FILES = 16;
 
 export interface Root {
   path: string;

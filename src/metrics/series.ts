@@ -15,7 +15,8 @@ function keyOf(name: string, labels: readonly string[]): string {
  */
 export class Series {
   private readonly current = new Map<Metric, Map<string, number>>();
-  private readonly versions = new Map<string, number>();
+  /** By metric, and then by the value of its first label. */
+  private readonly versions = new Map<string, Map<string, number>>();
   private readonly stored = new Map<string, string[][]>();
   private readonly known = new Set<string>();
   private changes = 0;
@@ -57,7 +58,7 @@ export class Series {
 
   /** Changes whenever one of the group's series of the metric does. The group '' stands for all. */
   version(metric: Metric, group: string): number {
-    return this.versions.get(keyOf(metric.name, group ? [group] : [])) ?? 0;
+    return this.versions.get(metric.name)?.get(group) ?? 0;
   }
 
   add(metric: Metric, labels: readonly string[], amount: number = 1): void {
@@ -101,8 +102,9 @@ export class Series {
   }
 
   private touch(name: string, labels: readonly string[]): void {
-    this.changes++;
-    this.versions.set(name, this.changes).set(keyOf(name, labels.slice(0, 1)), this.changes);
+    let versions = this.versions.get(name);
+    if (!versions) this.versions.set(name, (versions = new Map()));
+    versions.set('', ++this.changes).set(labels[0] ?? '', this.changes);
   }
 
   private index(key: string): void {

@@ -29,6 +29,12 @@ function isNewerFormat(firstLine: string = ''): boolean {
   return firstLine.includes('"type":"journal"') && Number(/"version":(\d+)/.exec(firstLine)?.[1]) > FORMAT_VERSION;
 }
 
+function look(file: WatchedFile): void {
+  const stats = statOf(file.path);
+  file.size = stats?.size ?? -1;
+  file.modified = stats?.mtimeMs ?? 0;
+}
+
 /** Reads chunks of journals into their runs. Call it inside the transaction that stores the results. */
 export class Ingest {
   constructor(
@@ -41,16 +47,16 @@ export class Ingest {
 
   /** Reads one chunk, and returns whether there is more. */
   read(file: WatchedFile): boolean {
-    const stats = statOf(file.path);
     const cursor = loadCursor(this.database, file.path);
-    file.size = stats?.size ?? -1;
-    file.modified = stats?.mtimeMs ?? 0;
-    if (cursor?.finished && cursor.offset === file.size && cursor.modified === file.modified) {
-      file.finished = true;
-      return false;
+    if (cursor?.finished) {
+      look(file);
+      file.finished = cursor.offset === file.size && cursor.modified === file.modified;
+      if (file.finished) return false;
     }
 
     const chunk = readChunk(file.path, cursor ?? START);
+    if (typeof chunk === 'string') look(file);
+    else Object.assign(file, { size: chunk.size, modified: chunk.modified });
     let tracked = cursor?.run ? this.runs.get(cursor.run) : undefined;
     if (tracked) tracked.behind = false;
     if (typeof chunk === 'string' || (chunk.fromStart && isNewerFormat(chunk.lines[0]))) {

@@ -6,7 +6,7 @@ import { spansOf, type Span } from './spans.js';
 
 const TURNS_PER_BATCH = 100;
 const SPANS_PER_REQUEST = 1000;
-const IDLE_MS = 500;
+const IDLE_MS = 1000;
 const LONGEST_OUTAGE_PAUSE_MS = 30_000;
 const LONGEST_REFUSAL_PAUSE_MS = 3600_000;
 
