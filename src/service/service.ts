@@ -54,6 +54,7 @@ export class Service {
   private readonly nanoclaws: NanoClaw[];
   private readonly started: { wall: number; monotonic: number };
   private pipeline: Pipeline;
+  private spoiled = false;
   private lastPoll: number | undefined;
   private behindSince: number | undefined;
   private pruning: Iterator<void> | undefined;
@@ -84,7 +85,8 @@ export class Service {
   async step(name: string): Promise<number> {
     try {
       const pause = await this.jobs[name]!();
-      this.troubles.resolve(`the ${name} job`);
+      // A step with more to do may not yet have reached the write that fails.
+      if (pause > 0) this.troubles.resolve(`the ${name} job`);
       return pause;
     } catch (error) {
       // SQLite's errors and the file system's have a code. Any other is a bug.
@@ -107,7 +109,7 @@ export class Service {
 
   close(): void {
     try {
-      this.pipeline.flush();
+      if (!this.spoiled) this.pipeline.flush();
     } finally {
       this.database.close();
     }
@@ -150,16 +152,24 @@ export class Service {
     });
   }
 
+  /** After a failed step, what the pipeline holds is ahead of the store, and must never be stored. */
+  private replacePipeline(): void {
+    this.spoiled = true;
+    this.pipeline = this.newPipeline();
+    this.spoiled = false;
+  }
+
   private read(): number {
     const { clock } = this.options;
     let more: boolean;
     try {
+      if (this.spoiled) this.replacePipeline();
       more = this.pipeline.step();
     } catch (error) {
-      this.pipeline = this.newPipeline();
+      this.replacePipeline();
       throw error;
     }
-    this.lastPoll = clock.wall();
+    if (!more || !this.troubles.of('the read job')) this.lastPoll = clock.wall();
     this.behindSince = more ? (this.behindSince ?? clock.monotonic()) : undefined;
     return more ? 0 : POLL_MS;
   }
