@@ -82,7 +82,9 @@ export class Series {
   /** A bucket is stored under its upper edge, with the count of its own stretch alone. */
   observe(metric: Metric, labels: readonly string[], exemplar: Exemplar): void {
     const bucket = [...labels, String(metric.buckets!.find((edge) => exemplar.value <= edge) ?? '+Inf')];
-    this.write(metric.name, bucket, this.get(metric, bucket) + 1, exemplar);
+    // Journals are read in no fixed order, and the exemplar is the newest turn's.
+    const isNewest = exemplar.at >= (this.exemplar(metric, bucket)?.at ?? 0);
+    this.write(metric.name, bucket, this.get(metric, bucket) + 1, isNewest ? exemplar : undefined);
     this.add(metric, [...labels, 'sum'], exemplar.value);
   }
 
