@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { Database } from '../src/store/database.js';
 import { createRun, saveTurn } from '../src/store/runs.js';
-import { History } from '../src/turns/history.js';
-import { digest, withDashes } from '../src/turns/ids.js';
-import type { Turn } from '../src/turns/turn.js';
+import { History } from '../src/core/turns/history.js';
+import { digest, withDashes } from '../src/core/turns/ids.js';
+import type { Turn } from '../src/core/turns/turn.js';
 import { Journal } from '../test/support/journal.js';
 import { BIN, folder, median, ms, output, percentile, serve, whole, type Row } from './measure.js';
 import { repeated } from './service.js';

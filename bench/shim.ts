@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { derivedId } from '../src/turns/ids.js';
+import { derivedId } from '../src/core/turns/ids.js';
 import { BUN, folder, interleaved, median, ms, output, program, sink, write, type Row } from './measure.js';
 
 const DELTAS = 300_000;

@@ -1,8 +1,8 @@
 import type { Builder } from '@grafana/grafana-foundation-sdk/cog';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import type * as stats from '@grafana/grafana-foundation-sdk/stat';
-import { DEFAULT_RULE_SETTINGS } from '../../src/alerting/rules-settings.js';
-import { METRICS } from '../../src/metrics/catalogue.js';
+import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
+import { METRICS } from '../../src/outputs/metrics/catalogue.js';
 import { DATA_SOURCE, link, stat, type Link } from './panels.js';
 import { orZero, TARGETS, UP } from './queries.js';
 

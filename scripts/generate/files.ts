@@ -1,5 +1,5 @@
-import { DEFAULT_RULE_SETTINGS } from '../../src/alerting/rules-settings.js';
-import { rulesFile } from '../../src/alerting/rules.js';
+import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
+import { rulesFile } from '../../src/outputs/rules/rules.js';
 import { dashboardFile } from './dashboard.js';
 import { healthDashboard } from './health.js';
 import { metricReference } from './metric-reference.js';

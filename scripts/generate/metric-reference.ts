@@ -1,6 +1,12 @@
-import { DEFAULT_RULE_SETTINGS } from '../../src/alerting/rules-settings.js';
-import { ruleGroups } from '../../src/alerting/rules.js';
-import { MAX_GROUPS, MAX_MODELS_PER_GROUP, METRICS, OVERFLOW, type Metric } from '../../src/metrics/catalogue.js';
+import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
+import { ruleGroups } from '../../src/outputs/rules/rules.js';
+import {
+  MAX_GROUPS,
+  MAX_MODELS_PER_GROUP,
+  METRICS,
+  OVERFLOW,
+  type Metric,
+} from '../../src/outputs/metrics/catalogue.js';
 
 function code(values: readonly (string | number)[]): string {
   return values.map((value) => `\`${value}\``).join(', ');
@@ -40,7 +46,7 @@ function alertRows(): string[][] {
 export function metricReference(): string {
   const metrics = Object.values<Metric>(METRICS);
   const header = ['Name', 'Type', 'Labels', 'Meaning'];
-  return `<!-- Written by "npm run generate" from src/metrics/catalogue.ts and src/alerting/. -->
+  return `<!-- Written by "npm run generate" from src/outputs/metrics/catalogue.ts and src/outputs/rules/. -->
 
 # Metrics
 

@@ -1,4 +1,4 @@
-import { METRICS, type Metric } from '../../src/metrics/catalogue.js';
+import { METRICS, type Metric } from '../../src/outputs/metrics/catalogue.js';
 
 // At a few turns a day a rate is a tiny fraction, so panels show counts. `round` undoes `increase`'s extrapolation.
 

@@ -1,4 +1,4 @@
-import type { IncidentKind } from '../../src/metrics/catalogue.js';
+import type { IncidentKind } from '../../src/outputs/metrics/catalogue.js';
 
 // What each alert must and must not do, in promtool's notation: one sample a minute, `AxN` for A and N more of it,
 // `A+BxN` for N steps of B, and `_` for a missed scrape. Time starts at 0, so "never" (0) would look like "just now":

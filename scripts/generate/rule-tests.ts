@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { DEFAULT_RULE_SETTINGS } from '../../src/alerting/rules-settings.js';
-import { ruleGroups, type AlertingRule } from '../../src/alerting/rules.js';
+import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
+import { ruleGroups, type AlertingRule } from '../../src/outputs/rules/rules.js';
 import { RULE_CASES, type Labels, type RuleCase } from './rule-cases.js';
 
 /** The time between two samples of a case, and between two evaluations. */

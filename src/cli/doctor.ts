@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { checkNanoClaw, type Check } from '../nanoclaw/checks.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
-import { plural } from '../turns/wording.js';
+import { plural } from '../core/explain/wording.js';
 import { UserError } from '../user-error.js';
 import { askService, checkExport, checkNotices, checkService, SESSIONS } from './service-checks.js';
 import { localUrl, receiversFrom, type ServiceSettings } from './service-settings.js';

@@ -3,7 +3,7 @@ import { findCodex, runDrill, surprises } from '../drill/drill.js';
 import { FULL_TIMERS, SCALED_TIMERS, SCENARIOS, type Scenario, type Timers } from '../drill/scenarios.js';
 import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { isServed } from '../store/lock.js';
-import { recordOf, type TurnRecord } from '../turns/record.js';
+import { recordOf, type TurnRecord } from '../core/turns/record.js';
 import { BadValue, UserError } from '../user-error.js';
 import { drillJournals } from './options.js';
 import { printHistory } from './replay.js';

@@ -4,8 +4,8 @@ import { asUserError, Database } from '../store/database.js';
 import { parseFilter, type TypedFilter } from '../store/filter.js';
 import { isServed } from '../store/lock.js';
 import { LAST_FAILED, Lookup } from '../store/lookup.js';
-import { traceOf } from '../tracing/trace.js';
-import { explained } from '../turns/diagnosis.js';
+import { traceOf } from '../outputs/tracing/trace.js';
+import { explained } from '../core/explain/diagnosis.js';
 import { inert, localTime, printJson, styled, turnReport, turnTable } from './terminal.js';
 
 interface LookupOptions {

@@ -1,10 +1,10 @@
 import { Command, CommanderError } from 'commander';
-import { DEFAULT_RULE_SETTINGS } from '../alerting/rules-settings.js';
+import { DEFAULT_RULE_SETTINGS } from '../outputs/rules/settings.js';
 import { CAUSES } from '../journal/format.js';
 import { VERSION } from '../package.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
 import { DEFAULT_LIMIT, OUTCOME_FILTERS } from '../store/filter.js';
-import { DEFAULT_SILENT_AFTER_SECONDS } from '../turns/silence.js';
+import { DEFAULT_SILENT_AFTER_SECONDS } from '../core/turns/silence.js';
 import { BadValue } from '../user-error.js';
 import {
   anchoredFolder,

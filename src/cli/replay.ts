@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { playRecording } from '../shim/recording.js';
-import { traceOf } from '../tracing/trace.js';
-import { History } from '../turns/history.js';
-import { recordOf } from '../turns/record.js';
+import { traceOf } from '../outputs/tracing/trace.js';
+import { History } from '../core/turns/history.js';
+import { recordOf } from '../core/turns/record.js';
 import { BadValue } from '../user-error.js';
 import { printJson, turnReport } from './terminal.js';
 

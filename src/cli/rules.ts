@@ -1,6 +1,6 @@
-import { thresholdsFor } from '../alerting/definitions.js';
-import { INSTANCE_PLACEHOLDER } from '../alerting/rules-settings.js';
-import { rulesFile } from '../alerting/rules.js';
+import { thresholdsFor } from '../core/incidents/alerts.js';
+import { INSTANCE_PLACEHOLDER } from '../outputs/rules/settings.js';
+import { rulesFile } from '../outputs/rules/rules.js';
 import { BadValue } from '../user-error.js';
 
 interface Options {

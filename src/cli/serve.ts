@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, statSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
-import { thresholdsFor } from '../alerting/definitions.js';
+import { thresholdsFor } from '../core/incidents/alerts.js';
 import { systemClock } from '../clock.js';
 import { isLoopback } from '../server/access.js';
 import { buildApp } from '../server/app.js';
@@ -10,8 +10,8 @@ import { returnMemoryWhenQuiet } from '../service/memory.js';
 import { runJobs } from '../service/scheduler.js';
 import { Service } from '../service/service.js';
 import { explainStoreError } from '../store/database.js';
-import type { Backend } from '../tracing/backend.js';
-import { exportProtocol } from '../tracing/settings.js';
+import type { Backend } from '../outputs/tracing/backend.js';
+import { exportProtocol } from '../outputs/tracing/settings.js';
 import { BadValue, UserError } from '../user-error.js';
 import { drillJournals, secret } from './options.js';
 import { localUrl, receiversFrom, secretUrl, type ServiceSettings } from './service-settings.js';
@@ -50,7 +50,7 @@ function checkSettings({ nanoclaw, journals, traceUrl }: ServeSettings): void {
 /** The SDK costs memory, and is loaded only if it is needed. */
 async function backendFromEnvironment(): Promise<Backend | undefined> {
   const protocol = exportProtocol(process.env);
-  return protocol && new (await import('../tracing/backend.js')).OtlpBackend(protocol);
+  return protocol && new (await import('../outputs/tracing/backend.js')).OtlpBackend(protocol);
 }
 
 export async function startService(

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Failure, Receiver } from '../alerting/receivers.js';
-import { aboutTurnwatch } from '../alerting/summary.js';
+import type { Failure, Receiver } from '../outputs/notices/receivers.js';
+import { aboutTurnwatch } from '../outputs/notices/summary.js';
 import type { Check } from '../nanoclaw/checks.js';
 import type { Health, Warning } from '../service/health.js';
-import { exportProtocol } from '../tracing/settings.js';
-import { plural } from '../turns/wording.js';
+import { exportProtocol } from '../outputs/tracing/settings.js';
+import { plural } from '../core/explain/wording.js';
 import { secret } from './options.js';
 
 // What `turnwatch doctor` checks of the running service and of what it sends to.
@@ -91,7 +91,7 @@ export async function checkExport(health: Health | undefined): Promise<Check> {
   }
   if (health && !health.export)
     return { finding: 'Export is set up here, but the service runs without it.', remedy: RESTART };
-  const { OtlpBackend } = await import('../tracing/backend.js');
+  const { OtlpBackend } = await import('../outputs/tracing/backend.js');
   const ids = { traceId: randomBytes(16).toString('hex'), spanId: randomBytes(8).toString('hex'), parentSpanId: null };
   const empty = { role: 'turn' as const, error: null, attributes: {}, links: [], note: '' };
   const reply = await new OtlpBackend(protocol).send([

@@ -1,4 +1,4 @@
-import { receiversFor, type Receiver } from '../alerting/receivers.js';
+import { receiversFor, type Receiver } from '../outputs/notices/receivers.js';
 import { BadValue } from '../user-error.js';
 import { secret } from './options.js';
 import { url } from './values.js';

@@ -1,9 +1,9 @@
 import { styleText } from 'node:util';
-import type { Span } from '../tracing/spans.js';
-import { waterfallOf } from '../tracing/waterfall.js';
-import { diagnose, messageCount, toSendAgain } from '../turns/diagnosis.js';
-import type { TurnRecord } from '../turns/record.js';
-import { duration } from '../turns/wording.js';
+import type { Span } from '../outputs/tracing/spans.js';
+import { waterfallOf } from '../outputs/tracing/waterfall.js';
+import { diagnose, messageCount, toSendAgain } from '../core/explain/diagnosis.js';
+import type { TurnRecord } from '../core/turns/record.js';
+import { duration } from '../core/explain/wording.js';
 
 const MAX_NAME_WIDTH = 40;
 

@@ -1,5 +1,5 @@
 import type { Cause } from '../journal/format.js';
-import type { Outcome } from '../turns/turn.js';
+import type { Outcome } from '../core/turns/turn.js';
 import type { Reply, Script } from './stand-in.js';
 
 export interface Timers {

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { listFolder, statOf } from '../journal/folder.js';
+import { listFolder, statOf } from '../ingest/folder.js';
 import { parseFact } from '../journal/parse.js';
-import { readChunk, START } from '../journal/reader.js';
+import { readChunk, START } from '../ingest/reader.js';
 import { namesIn, type Group, type NanoClaw } from './tree.js';
 
 const ACTIVE_WITHIN_MS = 24 * 3600_000;

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { statOf } from '../journal/folder.js';
+import { statOf } from '../ingest/folder.js';
 import { fields, parseLine, text } from '../json.js';
-import { toSendAgain } from '../turns/diagnosis.js';
-import type { TurnRecord } from '../turns/record.js';
-import { type Fate } from '../turns/turn.js';
+import { toSendAgain } from '../core/explain/diagnosis.js';
+import type { TurnRecord } from '../core/turns/record.js';
+import { type Fate } from '../core/turns/turn.js';
 import { UserError } from '../user-error.js';
 import { NanoClaw } from './tree.js';
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../journal/folder.js';
+import { statOf } from '../ingest/folder.js';
 import { fields, text } from '../json.js';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;

@@ -4,7 +4,7 @@ import Type from 'typebox';
 import type { Clock } from '../clock.js';
 import { parseFilter } from '../store/filter.js';
 import type { Lookup } from '../store/lookup.js';
-import { explained } from '../turns/diagnosis.js';
+import { explained } from '../core/explain/diagnosis.js';
 import { BadValue } from '../user-error.js';
 
 const field = Type.Optional(Type.String({ maxLength: 500 }));

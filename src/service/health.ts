@@ -1,9 +1,9 @@
-import type { RootStatus } from '../journal/tailer.js';
-import { METRICS } from '../metrics/catalogue.js';
-import { showOpenTurns } from '../metrics/open-turns.js';
-import { expireRateLimits } from '../metrics/rate-limits.js';
+import type { RootStatus } from '../ingest/tailer.js';
+import { METRICS } from '../outputs/metrics/catalogue.js';
+import { showOpenTurns } from '../outputs/metrics/open-turns.js';
+import { expireRateLimits } from '../outputs/metrics/rate-limits.js';
 import { VERSION } from '../package.js';
-import { plural } from '../turns/wording.js';
+import { plural } from '../core/explain/wording.js';
 import type { Pipeline } from './pipeline.js';
 import type { Troubles } from './troubles.js';
 

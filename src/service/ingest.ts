@@ -1,17 +1,17 @@
 import type { Clock } from '../clock.js';
 import type { Fact } from '../journal/facts.js';
-import { statOf } from '../journal/folder.js';
+import { statOf } from '../ingest/folder.js';
 import { FORMAT_VERSION } from '../journal/format.js';
-import type { WatchedFile } from '../journal/group-watch.js';
+import type { WatchedFile } from '../ingest/group-watch.js';
 import { parseFact } from '../journal/parse.js';
-import { readChunk, START, type Chunk } from '../journal/reader.js';
-import type { Refusal } from '../journal/refusals.js';
-import { METRICS } from '../metrics/catalogue.js';
-import { tallyRateLimit } from '../metrics/rate-limits.js';
-import type { Series } from '../metrics/series.js';
+import { readChunk, START, type Chunk } from '../ingest/reader.js';
+import type { Refusal } from '../ingest/refusals.js';
+import { METRICS } from '../outputs/metrics/catalogue.js';
+import { tallyRateLimit } from '../outputs/metrics/rate-limits.js';
+import type { Series } from '../outputs/metrics/series.js';
 import { loadCursor, saveCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
-import { applyFact } from '../turns/fold.js';
+import { applyFact } from '../core/turns/fold.js';
 import type { Runs, TrackedRun } from './runs.js';
 
 /** A chunk counts as written just now if it is no older and spans no longer than this. */

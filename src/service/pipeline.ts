@@ -1,18 +1,18 @@
-import type { Notifier } from '../alerting/notifier.js';
+import type { Notifier } from '../outputs/notices/notifier.js';
 import type { Clock } from '../clock.js';
-import type { Refusal } from '../journal/refusals.js';
-import { POLL_MS, Tailer, type Root } from '../journal/tailer.js';
-import { METRICS } from '../metrics/catalogue.js';
-import { Exposition } from '../metrics/exposition.js';
-import { Series } from '../metrics/series.js';
-import { tallyTurn } from '../metrics/tally.js';
+import type { Refusal } from '../ingest/refusals.js';
+import { POLL_MS, Tailer, type Root } from '../ingest/tailer.js';
+import { METRICS } from '../outputs/metrics/catalogue.js';
+import { Exposition } from '../outputs/metrics/exposition.js';
+import { Series } from '../outputs/metrics/series.js';
+import { tallyTurn } from '../outputs/metrics/tally.js';
 import { deleteCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
 import { forgottenBefore } from '../store/retention.js';
 import { saveRun, saveTurn } from '../store/runs.js';
 import { Totals } from '../store/totals.js';
-import { openTurns } from '../turns/run.js';
-import type { Turn } from '../turns/turn.js';
+import { openTurns } from '../core/turns/run.js';
+import type { Turn } from '../core/turns/turn.js';
 import { Ingest } from './ingest.js';
 import { Runs } from './runs.js';
 

@@ -1,9 +1,9 @@
 import type { FactOf } from '../journal/facts.js';
-import type { WatchedFile } from '../journal/group-watch.js';
+import type { WatchedFile } from '../ingest/group-watch.js';
 import type { Database } from '../store/database.js';
 import { createRun, findRun, liveRuns, loadRun, type StoredRun } from '../store/runs.js';
-import { applyClockFact, isLive, LINGER_MS, VANISH_AFTER_MS } from '../turns/fold.js';
-import { startRun, weightOf } from '../turns/run.js';
+import { applyClockFact, isLive, LINGER_MS, VANISH_AFTER_MS } from '../core/turns/fold.js';
+import { startRun, weightOf } from '../core/turns/run.js';
 
 /** About 2,000 open turns, or five turns of the largest size. */
 const MAX_WEIGHT_PER_GROUP = 101_000;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Clock } from '../clock.js';
-import { REFUSALS, type Refusal } from '../journal/refusals.js';
+import { REFUSALS, type Refusal } from '../ingest/refusals.js';
 
 const REPEAT_AFTER_MS = 10 * 60_000;
 const MAX_REFUSALS = 100;

@@ -1,4 +1,4 @@
-import type { Position } from '../journal/reader.js';
+import type { Position } from '../ingest/reader.js';
 import type { Database } from './database.js';
 
 export interface Cursor extends Position {

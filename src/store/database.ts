@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { UserError } from '../user-error.js';
 import { takeLock } from './lock.js';
-import { MIGRATIONS } from './schema.js';
-
-type Value = string | number | null;
+import { MIGRATIONS } from './schema/migrations.js';
+import type { Value } from './schema/step.js';
 
 export function databasePath(data: string): string {
   return join(data, 'turnwatch.db');
@@ -137,8 +136,14 @@ export class Database {
         'PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
     );
     for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index >= version)
-        this.transaction(() => this.connection.exec(`${migration}; PRAGMA user_version = ${index + 1}`));
+      if (index < version) continue;
+      this.transaction(() => {
+        for (const step of migration) {
+          if (typeof step === 'string') this.connection.exec(step);
+          else step(this);
+        }
+        this.connection.exec(`PRAGMA user_version = ${index + 1}`);
+      });
     }
     return this;
   }

@@ -1,6 +1,6 @@
 import { CAUSES, type Cause } from '../journal/format.js';
 import { timeOfDay } from '../time-of-day.js';
-import { OUTCOMES } from '../turns/turn.js';
+import { OUTCOMES } from '../core/turns/turn.js';
 import { BadValue } from '../user-error.js';
 
 /** `failure` is any ending but `completed` or `interrupted`. */

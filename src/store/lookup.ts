@@ -1,8 +1,8 @@
 import type { Clock } from '../clock.js';
-import { VANISH_AFTER_MS } from '../turns/fold.js';
-import { traceIdOf } from '../turns/ids.js';
-import { recordOf, type TurnRecord } from '../turns/record.js';
-import type { Outcome, Turn } from '../turns/turn.js';
+import { VANISH_AFTER_MS } from '../core/turns/fold.js';
+import { traceIdOf } from '../core/turns/ids.js';
+import { recordOf, type TurnRecord } from '../core/turns/record.js';
+import type { Outcome, Turn } from '../core/turns/turn.js';
 import { UserError } from '../user-error.js';
 import type { Database } from './database.js';
 import type { TurnFilter } from './filter.js';

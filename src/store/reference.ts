@@ -1,4 +1,4 @@
-import { withDashes } from '../turns/ids.js';
+import { withDashes } from '../core/turns/ids.js';
 
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const TRACE_ID = /(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])/;

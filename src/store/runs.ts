@@ -1,7 +1,7 @@
-import { isLive } from '../turns/fold.js';
-import { traceIdOf, withDashes } from '../turns/ids.js';
-import { resumeRun, type Run, type RunState, type Thread } from '../turns/run.js';
-import { isListed, isSettled, type Turn } from '../turns/turn.js';
+import { isLive } from '../core/turns/fold.js';
+import { traceIdOf, withDashes } from '../core/turns/ids.js';
+import { resumeRun, type Run, type RunState, type Thread } from '../core/turns/run.js';
+import { isListed, isSettled, type Turn } from '../core/turns/turn.js';
 import type { Database } from './database.js';
 
 export interface StoredRun {

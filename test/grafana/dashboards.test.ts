@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { METRICS } from '../../src/metrics/catalogue.js';
+import { METRICS } from '../../src/outputs/metrics/catalogue.js';
 import { DASHBOARDS, TARGETS } from '../support/dashboards.js';
 import { shipped } from '../support/monitoring.js';
 

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { OtlpBackend } from '../../src/tracing/backend.js';
-import { traceOf } from '../../src/tracing/trace.js';
+import { OtlpBackend } from '../../src/outputs/tracing/backend.js';
+import { traceOf } from '../../src/outputs/tracing/trace.js';
 import { recordingServer } from '../support/http.js';
 import { freePort } from '../support/processes.js';
 import { factsOf, rowsOf, turnsOf } from '../support/recordings.js';

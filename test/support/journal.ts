@@ -1,5 +1,5 @@
 import type { Fact, Observation } from '../../src/journal/facts.js';
-import { derivedId } from '../../src/turns/ids.js';
+import { derivedId } from '../../src/core/turns/ids.js';
 
 const TOKENS = { input: 120, output: 30, cached: 20, reasoning: 10 };
 let journals = 0;

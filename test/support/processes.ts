@@ -5,7 +5,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, onTestFinished } from 'vitest';
-import type { TurnRecord } from '../../src/turns/record.js';
+import type { TurnRecord } from '../../src/core/turns/record.js';
 import { makeTempDir, ROOT, tempDir } from './files.js';
 
 export const BIN = join(ROOT, 'dist/cli/main.js');

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Fact } from '../../src/journal/facts.js';
 import { playRecording } from '../../src/shim/recording.js';
-import { History } from '../../src/turns/history.js';
-import { recordOf } from '../../src/turns/record.js';
+import { History } from '../../src/core/turns/history.js';
+import { recordOf } from '../../src/core/turns/record.js';
 import { ROOT } from './files.js';
 
 export const RECORDINGS = join(ROOT, 'test/fixtures/recordings');

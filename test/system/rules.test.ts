@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { ALERTS } from '../../src/alerting/definitions.js';
+import { ALERTS } from '../../src/core/incidents/alerts.js';
 import { ROOT, tempDir, write } from '../support/files.js';
 import { shipped, startAlertmanager } from '../support/monitoring.js';
 import { run, turnwatch, until } from '../support/processes.js';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { TurnRecord } from '../../turns/record.js';
-import { isFailure, type Outcome } from '../../turns/turn.js';
-import { plural } from '../../turns/wording.js';
+import type { TurnRecord } from '../../core/turns/record.js';
+import { isFailure, type Outcome } from '../../core/turns/turn.js';
+import { plural } from '../../core/explain/wording.js';
 import { hiddenRetries, isStalled, lacksLog } from './readings.js';
 
 /** How much something should worry the reader. Each tone has a shape as well as a colour. */

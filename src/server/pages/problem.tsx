@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Health } from '../../service/health.js';
 import { AmbiguousTurn, UnknownTurn } from '../../store/lookup.js';
-import { sentence } from '../../turns/wording.js';
+import { sentence } from '../../core/explain/wording.js';
 import { Layout } from './layout.js';
 import { useLinks } from './links.js';
 import { Troubles } from './troubles.js';

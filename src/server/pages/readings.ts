@@ -1,5 +1,5 @@
 // What more than one part of the pages reads off a turn's record.
-import type { TurnRecord } from '../../turns/record.js';
+import type { TurnRecord } from '../../core/turns/record.js';
 
 export function isStalled({ outcome, stalls }: TurnRecord): boolean {
   return outcome === 'open' && stalls.some((stall) => !stall.recovered);

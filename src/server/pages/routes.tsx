@@ -6,8 +6,8 @@ import Type from 'typebox';
 import type { Clock } from '../../clock.js';
 import type { Service } from '../../service/service.js';
 import { UnknownTurn } from '../../store/lookup.js';
-import type { SpanMaker } from '../../tracing/sdk.js';
-import { traceOf } from '../../tracing/trace.js';
+import type { SpanMaker } from '../../outputs/tracing/sdk.js';
+import { traceOf } from '../../outputs/tracing/trace.js';
 import { FILTER_QUERY, TURN_REQUEST } from '../api.js';
 import { registerAssets } from './assets.js';
 import { hourCounter } from './home/hours.js';
@@ -81,7 +81,7 @@ export async function pages(server: FastifyInstance, options: PageOptions): Prom
     const found = lookup.find(params.id, query.group?.trim());
     const spans = traceOf(lookup.withSubagents(found));
     // The SDK costs memory, and is loaded only if it is needed.
-    spanMaker ??= new (await import('../../tracing/sdk.js')).SpanMaker();
+    spanMaker ??= new (await import('../../outputs/tracing/sdk.js')).SpanMaker();
     return reply
       .type('application/json')
       .header('content-disposition', `attachment; filename="trace-${found.record.traceId}.json"`)

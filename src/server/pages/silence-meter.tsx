@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { TurnRecord } from '../../turns/record.js';
-import { duration, WAITING_FOR } from '../../turns/wording.js';
+import type { TurnRecord } from '../../core/turns/record.js';
+import { duration, WAITING_FOR } from '../../core/explain/wording.js';
 import { percent, toneOf } from './marks.js';
 
 /** An open turn's silence, against the stall threshold and the client's timer. */

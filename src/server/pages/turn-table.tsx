@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { messageCount } from '../../turns/diagnosis.js';
-import type { TurnRecord } from '../../turns/record.js';
-import { duration, plural } from '../../turns/wording.js';
+import { messageCount } from '../../core/explain/diagnosis.js';
+import type { TurnRecord } from '../../core/turns/record.js';
+import { duration, plural } from '../../core/explain/wording.js';
 import { useLinks } from './links.js';
 import { Badge, GroupName, HiddenRetriesTag, Tag, Time } from './marks.js';
 import { hiddenRetries } from './readings.js';

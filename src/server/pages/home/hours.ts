@@ -1,6 +1,6 @@
 import type { Clock } from '../../../clock.js';
 import type { Lookup } from '../../../store/lookup.js';
-import type { Outcome } from '../../../turns/turn.js';
+import type { Outcome } from '../../../core/turns/turn.js';
 
 export const HOUR_MS = 3_600_000;
 const HOURS = 24;

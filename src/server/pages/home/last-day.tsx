@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { FAILURES, OUTCOMES, type Outcome } from '../../../turns/turn.js';
-import { plural } from '../../../turns/wording.js';
+import { FAILURES, OUTCOMES, type Outcome } from '../../../core/turns/turn.js';
+import { plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { count, Icon, percent, Time, toneOfOutcome } from '../marks.js';
 import { HOUR_MS, type Hour } from './hours.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Health } from '../../../service/health.js';
-import { messageCount } from '../../../turns/diagnosis.js';
-import type { TurnRecord } from '../../../turns/record.js';
-import { duration, plural } from '../../../turns/wording.js';
+import { messageCount } from '../../../core/explain/diagnosis.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
+import { duration, plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { Badge, count, GroupName, HiddenRetriesTag, Tag, toneOf } from '../marks.js';
 import { SilenceMeter } from '../silence-meter.js';

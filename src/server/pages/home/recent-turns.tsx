@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { sentence } from '../../../turns/wording.js';
+import { sentence } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { Icon } from '../marks.js';
 import { TurnTable } from '../turn-table.js';

@@ -1,7 +1,7 @@
 import type { Health } from '../../../service/health.js';
 import { parseFilter, type TurnFilter, type TypedFilter } from '../../../store/filter.js';
 import type { Lookup } from '../../../store/lookup.js';
-import type { TurnRecord } from '../../../turns/record.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
 import { UserError } from '../../../user-error.js';
 import { FILTER_QUERY } from '../../api.js';
 import type { Hour } from './hours.js';

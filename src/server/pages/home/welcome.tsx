@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RootStatus } from '../../../journal/tailer.js';
+import type { RootStatus } from '../../../ingest/tailer.js';
 import type { Health } from '../../../service/health.js';
 import { Icon, type Tone } from '../marks.js';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { SpanRole } from '../../../tracing/draft.js';
+import type { SpanRole } from '../../../outputs/tracing/draft.js';
 import { percent } from '../marks.js';
 import type { Axis } from './axis.js';
 

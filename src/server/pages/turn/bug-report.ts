@@ -1,7 +1,7 @@
 import { VERSION } from '../../../package.js';
-import { diagnose } from '../../../turns/diagnosis.js';
-import type { TurnRecord } from '../../../turns/record.js';
-import { duration } from '../../../turns/wording.js';
+import { diagnose } from '../../../core/explain/diagnosis.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
+import { duration } from '../../../core/explain/wording.js';
 import { hiddenRetries, lacksLog } from '../readings.js';
 
 /** For a public tracker, so it also leaves out the names of the group and its tools, which can be private. */

@@ -1,5 +1,5 @@
-import type { Span } from '../../../tracing/spans.js';
-import type { Row } from '../../../tracing/waterfall.js';
+import type { Span } from '../../../outputs/tracing/spans.js';
+import type { Row } from '../../../outputs/tracing/waterfall.js';
 
 /** The most spans that a page shows one after another. */
 export const SPANS_PER_PAGE = 200;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { TurnRecord } from '../../../turns/record.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
 import { useLinks } from '../links.js';
 import { Badge, CopyButton, count, Time } from '../marks.js';
 import { bugReport } from './bug-report.js';

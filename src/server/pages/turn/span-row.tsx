@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { GEN_AI } from '../../../tracing/attributes.js';
-import type { Span } from '../../../tracing/spans.js';
-import type { Row } from '../../../tracing/waterfall.js';
-import { duration } from '../../../turns/wording.js';
+import { GEN_AI } from '../../../outputs/tracing/attributes.js';
+import type { Span } from '../../../outputs/tracing/spans.js';
+import type { Row } from '../../../outputs/tracing/waterfall.js';
+import { duration } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { Tag, Time, type Tone } from '../marks.js';
 import type { Axis } from './axis.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Row, Waterfall } from '../../../tracing/waterfall.js';
-import type { TurnRecord } from '../../../turns/record.js';
-import { duration, plural } from '../../../turns/wording.js';
+import type { Row, Waterfall } from '../../../outputs/tracing/waterfall.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
+import { duration, plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { count, percent, Tag } from '../marks.js';
 import { blindStretch, isStalled } from '../readings.js';

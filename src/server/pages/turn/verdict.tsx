@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { diagnose, toSendAgain } from '../../../turns/diagnosis.js';
-import type { TurnRecord } from '../../../turns/record.js';
-import { duration } from '../../../turns/wording.js';
+import { diagnose, toSendAgain } from '../../../core/explain/diagnosis.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
+import { duration } from '../../../core/explain/wording.js';
 import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
 import { blindStretch, lacksLog } from '../readings.js';
 import { SilenceMeter } from '../silence-meter.js';

@@ -1,8 +1,8 @@
 import type { FoundTurn, Lookup } from '../../../store/lookup.js';
-import { traceOf } from '../../../tracing/trace.js';
-import { waterfallOf, type Waterfall } from '../../../tracing/waterfall.js';
-import type { TurnRecord } from '../../../turns/record.js';
-import { isSettled } from '../../../turns/turn.js';
+import { traceOf } from '../../../outputs/tracing/trace.js';
+import { waterfallOf, type Waterfall } from '../../../outputs/tracing/waterfall.js';
+import type { TurnRecord } from '../../../core/turns/record.js';
+import { isSettled } from '../../../core/turns/turn.js';
 
 export interface TurnView {
   record: TurnRecord;

@@ -1,0 +1,84 @@
+import type { Cause } from '../../journal/format.js';
+import type { Phase } from '../turns/turn.js';
+
+// The operator's words. The CLI, the pages, the notices and the alert rules all take them from here.
+
+export const WAITING_FOR: Record<Phase, string> = {
+  startup: 'waiting for Codex to start',
+  model: 'waiting for the model',
+  tool: 'waiting for a tool',
+  client: 'waiting for the client to answer a request from Codex',
+  subagent: 'waiting for a sub-agent',
+  compaction: 'waiting for the conversation to be compacted',
+};
+
+const CHECK_UPSTREAM = "If it keeps happening, check OpenAI's status page";
+
+/** Each cause as a clause, and what to do about it. */
+export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
+  idle_timeout: {
+    what: 'the connection to the model went silent',
+    next: `The next message resumes the thread on a new connection. ${CHECK_UPSTREAM} and any proxy on the way.`,
+  },
+  disconnected: {
+    what: 'the stream from the model was cut off',
+    next: `The next message resumes the thread. ${CHECK_UPSTREAM} and any proxy on the way.`,
+  },
+  connect_failed: {
+    what: 'Codex could not connect to the model',
+    next: "Check the network, DNS and the proxy or gateway from the agent's container.",
+  },
+  upgrade_refused: {
+    what: 'the WebSocket upgrade was refused',
+    next: 'Let WebSocket upgrades through the proxy or gateway, or have it answer 426 so that Codex falls back to HTTP.',
+  },
+  auth: {
+    what: "OpenAI rejected Codex's credentials",
+    next: 'Sign in again or replace the API key. Every turn fails until then.',
+  },
+  rate_limit: {
+    what: 'OpenAI is rate-limiting the account',
+    next: 'Wait a minute before the next message, or run fewer agents at once.',
+  },
+  usage_limit: {
+    what: 'the account has reached its usage limit',
+    next: 'Wait for the limit to reset, or raise it. Every turn fails until then.',
+  },
+  overloaded: { what: 'the model is at capacity', next: 'Try again shortly, or change to another model.' },
+  server_error: { what: 'OpenAI answered with a server error', next: `Try again shortly. ${CHECK_UPSTREAM}.` },
+  bad_request: {
+    what: 'OpenAI rejected the request as invalid',
+    next: "Check the group's model and effort settings. The client's log has OpenAI's own words.",
+  },
+  context_window: {
+    what: "the conversation no longer fits the model's context window",
+    next: 'Compact the conversation or start a new thread.',
+  },
+  startup: {
+    what: 'Codex did not start',
+    next: "Read the client's log for Codex's error, and check that Codex is installed and that required MCP servers start.",
+  },
+  silence: {
+    what: 'nothing shows why it went silent',
+    next: `The next message resumes the thread. ${CHECK_UPSTREAM} and any proxy on the way.`,
+  },
+  busy: {
+    what: 'it was still working when its time ran out',
+    next: 'Ask the agent to carry on, or split the work into smaller steps.',
+  },
+  other: { what: 'the cause is not one that turnwatch knows', next: "Read the client's log from around this time." },
+};
+
+export function plural(count: number, one: string, many: string = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** Seconds throughout, so that every figure can be held against the 300 s and 600 s marks. */
+export function duration(seconds: number): string {
+  if (seconds < 0.095) return `${Math.round(seconds * 1000)} ms`;
+  return `${seconds < 9.95 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+}
+
+export function sentence(clause: string): string {
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
+}

@@ -1,0 +1,178 @@
+import type { FactOf } from '../../journal/facts.js';
+import { derivedId } from './ids.js';
+import type { Steer, Turn } from './turn.js';
+
+const MAX_ENTRIES_PER_TURN = 20_000;
+const MAX_IDLE_THREADS = 512;
+/** A turn with nothing in it takes about as much memory as this many entries. */
+const TURN_WEIGHT = 50;
+
+export interface Thread {
+  /** The serial of its latest turn. */
+  turn?: number;
+  /** The id that Codex last gave a turn on it. */
+  lastId?: string;
+  /** The client started or used it, so it is no sub-agent's. */
+  ownedByClient?: boolean;
+  /** The serial of the turn that spawned it. */
+  parent?: number;
+  warming?: boolean;
+  model?: string;
+}
+
+/** What is known of one app-server process, apart from its turns. Plain data, stored as it stands. */
+export interface RunState {
+  id: string;
+  group: string;
+  shim: FactOf<'journal'>['shim'];
+  turnTimeoutMs: number;
+  /** The stamp of the last fact. */
+  n: number;
+  wall: number;
+  mono: number;
+  sweptAt: number;
+  serials: number;
+  nanoclaw: boolean;
+  codexVersion?: string;
+  logAvailable: boolean;
+  /** The serial of the start-up in progress. */
+  startup?: number;
+  /** When the last start-up began and ended, until a turn takes it as its own. */
+  startedUp?: { start: number; end: number };
+  promptMessages: number[];
+  /** Follow-ups in the client's memory while no turn is open to hold them. */
+  queue: Steer[];
+  /** The serial of the latest top-level turn. */
+  latest?: number;
+  /** The serials of the last few turns to end. */
+  ended: number[];
+  /** The serial of the turn whose failure Codex logged last. Its retry lines name no thread. */
+  lastFailed?: number;
+  stopped?: boolean;
+  closed?: boolean;
+  vanished?: boolean;
+}
+
+export interface Run {
+  state: RunState;
+  threads: Map<string, Thread>;
+  /** The open turns, and those that a late fact could still concern. */
+  turns: Map<number, Turn>;
+  /** Turns that changed since the caller last cleared this. */
+  changed: Set<Turn>;
+  stallAfterMs: number;
+  /** How much more weight the run may take on. The caller sets it, to bound memory. */
+  room: number;
+  /** Facts dropped for want of room, since the caller last cleared this. */
+  refused: number;
+}
+
+export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs: number): Run {
+  const { run: id, shim, turnTimeoutMs, n, wall, mono } = header;
+  const known = { id, group, shim, turnTimeoutMs, n, wall, mono, nanoclaw: shim === 'nanoclaw' };
+  const state = { ...known, sweptAt: mono, serials: 0, logAvailable: false, promptMessages: [], queue: [], ended: [] };
+  return resumeRun(state, [], [], stallAfterMs);
+}
+
+export function resumeRun(state: RunState, threads: [string, Thread][], turns: Turn[], stallAfterMs: number): Run {
+  const bySerial = new Map(turns.toSorted((a, b) => a.serial - b.serial).map((turn) => [turn.serial, turn]));
+  return {
+    state,
+    threads: new Map(threads),
+    turns: bySerial,
+    changed: new Set(),
+    stallAfterMs,
+    room: Infinity,
+    refused: 0,
+  };
+}
+
+export function threadOf(run: Run, id: string): Thread {
+  let thread = run.threads.get(id);
+  if (thread) return thread;
+  if (run.threads.size >= MAX_IDLE_THREADS + 2 * run.turns.size) {
+    for (const [old, { turn }] of run.threads) if (!turnAt(run, turn)) run.threads.delete(old);
+  }
+  run.threads.set(id, (thread = {}));
+  return thread;
+}
+
+export function turnAt(run: Run, serial: number | undefined): Turn | undefined {
+  return serial === undefined ? undefined : run.turns.get(serial);
+}
+
+export function latestTurnOn(run: Run, thread: string): Turn | undefined {
+  return turnAt(run, run.threads.get(thread)?.turn);
+}
+
+export function openTurns(run: Run): Turn[] {
+  return [...run.turns.values()].filter((turn) => !turn.end);
+}
+
+export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, start: number): Turn | undefined {
+  if (run.room < TURN_WEIGHT) {
+    run.refused++;
+    return undefined;
+  }
+  run.room -= TURN_WEIGHT;
+  const { state } = run;
+  const serial = ++state.serials;
+  const thread = threadId === null ? {} : threadOf(run, threadId);
+  thread.turn = serial;
+  const turn: Turn = {
+    serial,
+    id: derivedId(state.id, serial),
+    kind,
+    provisional: true,
+    group: state.group,
+    threadId,
+    nanoclaw: state.nanoclaw,
+    model: thread.model,
+    codexVersion: state.codexVersion,
+    logAvailable: state.logAvailable,
+    timeoutMs: state.turnTimeoutMs,
+    startedAt: Math.max(0, state.wall - (state.mono - start)),
+    start,
+    prompt: { messages: [] },
+    lastProgress: start,
+    longestSilence: 0,
+    weight: 0,
+    attempts: [],
+    faults: [],
+    items: [],
+    steers: [],
+    stalls: [],
+    tokens: { input: 0, output: 0, cached: 0, reasoning: 0 },
+    counted: {},
+  };
+  run.turns.set(serial, turn);
+  run.changed.add(turn);
+  return turn;
+}
+
+/** An entry with a list in it weighs by the list's length. */
+function weightOfEntry({ waitsFor = [], messages = [] }: { waitsFor?: string[]; messages?: number[] }): number {
+  return 1 + waitsFor.length + Math.floor(messages.length / 10);
+}
+
+/** Adds to one of a turn's lists, unless the turn or its group has outgrown the limits. */
+export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], entry: T): T | undefined {
+  const weight = weightOfEntry(entry);
+  if (run.room < weight || turn.weight + weight > MAX_ENTRIES_PER_TURN) {
+    run.refused++;
+    turn.truncated = true;
+    return undefined;
+  }
+  run.room -= weight;
+  turn.weight += weight;
+  entries.push(entry);
+  return entry;
+}
+
+/** A measure of the memory that the run holds. */
+export function weightOf(run: Run): number {
+  let weight = run.threads.size;
+  for (const steer of run.state.queue) weight += weightOfEntry(steer);
+  for (const turn of run.turns.values()) weight += TURN_WEIGHT + turn.weight;
+  return weight;
+}

@@ -1,0 +1,171 @@
+import { RECEIVERS } from '../notices/receivers.js';
+import { CAUSES, RATE_LIMIT_WINDOWS, TOOL_KINDS } from '../../journal/format.js';
+import { REFUSALS } from '../../ingest/refusals.js';
+import { ENDINGS, ERROR_SOURCES, PHASES, TOKEN_TYPES } from '../../core/turns/turn.js';
+
+export const MAX_GROUPS = 200;
+export const MAX_MODELS_PER_GROUP = 10;
+/** Stands for every group or model past the cap. */
+export const OVERFLOW = '(other)';
+export const UNKNOWN_MODEL = 'unknown';
+
+export const INCIDENT_KINDS = [
+  'stall',
+  'tool_stall',
+  'hidden_retry',
+  'timeout',
+  'auth',
+  'usage_limit',
+  'other_failure',
+  'lost_steer',
+  'unanswered_steer',
+] as const;
+export type IncidentKind = (typeof INCIDENT_KINDS)[number];
+
+/** `group` has a series for each known group. `seen` has one for each value that has occurred. */
+export type LabelValues = readonly string[] | 'group' | 'seen';
+
+export interface Metric {
+  name: string;
+  type: 'counter' | 'gauge' | 'histogram';
+  help: string;
+  labels: Record<string, LabelValues>;
+  /** Values that a `seen` label has from the start. */
+  always?: string[];
+  buckets?: number[];
+}
+
+const BY_GROUP = { group: 'group' } as const;
+/** The edges part 136 s (a 60 s idle timeout), 300 s (SSE), 315 s (the hidden retry), 600 s and 616 s (no timer). */
+const SECONDS = [0.5, 1, 2.5, 5, 10, 30, 60, 120, 180, 290, 310, 330, 590, 610, 630, 1200];
+
+function gauge(name: string, help: string, labels: Metric['labels'] = {}): Metric {
+  return { name: `turnwatch_${name}`, type: 'gauge', help, labels };
+}
+
+function counter(name: string, help: string, labels: Metric['labels'] = {}): Metric {
+  return { name: `turnwatch_${name}_total`, type: 'counter', help, labels };
+}
+
+function histogram(name: string, help: string, labels: Metric['labels']): Metric {
+  return { name: `turnwatch_${name}_seconds`, type: 'histogram', help, labels, buckets: SECONDS };
+}
+
+/** Every metric. The exposition, the alert rules, the dashboards and the reference all come from here. */
+export const METRICS = {
+  silence: gauge('turn_silence_seconds', 'Longest current silence of an open top-level turn, by what it waits for.', {
+    ...BY_GROUP,
+    phase: PHASES,
+  }),
+  openTurns: gauge('open_turns', 'Top-level turns that are running.', BY_GROUP),
+  pendingSteers: gauge('pending_steers', 'Follow-ups that the model has not begun to answer.', BY_GROUP),
+  pendingSteerSilence: gauge(
+    'pending_steer_silence_seconds',
+    'Longest current silence, other than in a tool, of a turn on which a follow-up waits.',
+    BY_GROUP,
+  ),
+
+  turns: counter('turns', 'Top-level turns that ended.', { ...BY_GROUP, outcome: ENDINGS }),
+  failures: counter('failures', 'Top-level turns that ended other than completed or interrupted.', {
+    ...BY_GROUP,
+    cause: CAUSES,
+  }),
+  consecutiveFailures: gauge('consecutive_failures', 'Failures since the last completed turn.', BY_GROUP),
+  stalls: counter('stalls', 'Silences of a top-level turn that passed the threshold.', { ...BY_GROUP, phase: PHASES }),
+  retries: counter('retries', 'Failed attempts that Codex repeated. The client got no error for a hidden one.', {
+    ...BY_GROUP,
+    cause: CAUSES,
+    hidden: ['true', 'false'],
+  }),
+  steers: counter('steers', 'Follow-ups sent into a running turn, or lost before they could be.', BY_GROUP),
+  lostSteers: counter('lost_steers', 'Follow-ups that never reached the thread.', BY_GROUP),
+  unansweredSteers: counter('unanswered_steers', 'Follow-ups that reached the thread but got no answer.', BY_GROUP),
+  toolCalls: counter('tool_calls', 'Tool calls. An unfinished one was still running when its turn ended.', {
+    ...BY_GROUP,
+    kind: TOOL_KINDS,
+    result: ['ok', 'failed', 'unfinished'],
+  }),
+  tokens: {
+    ...counter('tokens', 'Tokens used. Cached tokens are part of input, and reasoning tokens part of output.', {
+      ...BY_GROUP,
+      model: 'seen',
+      type: TOKEN_TYPES,
+    }),
+    always: [UNKNOWN_MODEL],
+  },
+
+  timeToFirstError: histogram('time_to_first_error', 'From the start of a turn until the client first had an error.', {
+    ...BY_GROUP,
+    source: ERROR_SOURCES,
+  }),
+  timeToFirstFault: histogram(
+    'time_to_first_fault',
+    'From the start of a turn until its first failure, hidden retries included.',
+    BY_GROUP,
+  ),
+  timeToFirstOutput: histogram(
+    'time_to_first_output',
+    "From the start of a turn until the model's first output.",
+    BY_GROUP,
+  ),
+  turnDuration: histogram('turn_duration', 'From the start of a top-level turn until its end.', BY_GROUP),
+
+  lastIncident: gauge('last_incident_timestamp_seconds', 'When an incident of this kind last happened, or 0.', {
+    ...BY_GROUP,
+    kind: INCIDENT_KINDS,
+  }),
+  lastCompleted: gauge('last_completed_timestamp_seconds', 'When a top-level turn last completed, or 0.', BY_GROUP),
+  rateLimitUsed: gauge(
+    'rate_limit_used_ratio',
+    'Share of a rate-limit window that Codex last reported as used. Headroom is 1 minus this.',
+    { ...BY_GROUP, window: RATE_LIMIT_WINDOWS },
+  ),
+  rateLimitReset: gauge('rate_limit_reset_timestamp_seconds', 'When that window resets, or 0.', {
+    ...BY_GROUP,
+    window: RATE_LIMIT_WINDOWS,
+  }),
+
+  logMissing: gauge(
+    'codex_log_missing',
+    "1 if the last turn ran without Codex's log, so that hidden retries go uncounted.",
+    BY_GROUP,
+  ),
+  unwatched: gauge(
+    'group_unwatched',
+    'In NanoClaw, 1 if a Codex group was active in the last day without writing a journal.',
+    BY_GROUP,
+  ),
+  codexInfo: gauge('codex_info', "The Codex version of the group's last turn.", { ...BY_GROUP, version: 'seen' }),
+  buildInfo: gauge('build_info', 'The version of turnwatch.', { version: 'seen' }),
+  silentAfter: gauge('silent_after_seconds', 'The threshold past which a silence is a stall.'),
+  lastPoll: gauge('last_poll_timestamp_seconds', 'When the journals were last polled and the results stored.'),
+  unreadableRoots: gauge('unreadable_roots', 'Watched folders that are missing or cannot be read.'),
+  watched: gauge('watched_paths', 'Journals and folders being watched.'),
+  readBacklog: gauge('read_backlog_paths', 'Journals and folders that are waiting to be read.'),
+  facts: counter('facts', 'Journal facts applied.'),
+  refusals: counter('refusals', 'Lines, files and turns that were turned away.', { reason: Object.keys(REFUSALS) }),
+  exported: counter('exported_turns', 'Turns that the trace backend acknowledged.'),
+  exportFailures: counter('export_failures', 'Export requests that failed or were only partly accepted.'),
+  exportBacklog: gauge(
+    'export_backlog_turns',
+    'Ended turns that the backend has not acknowledged. 0 when export is off.',
+  ),
+  exportRefused: gauge(
+    'export_refused_turns',
+    'Turns in the backlog that the backend has refused, and that are retried ever more slowly.',
+  ),
+  noticesSent: counter('notices_sent', 'Notices delivered, alone or in a summary.', { receiver: RECEIVERS }),
+  noticeFailures: counter('notice_failures', 'Attempts to deliver a notice that failed.', { receiver: RECEIVERS }),
+  noticesDropped: counter('notices_dropped', 'Notices dropped because too many were waiting.', { receiver: RECEIVERS }),
+  noticeBacklog: gauge('notice_backlog', 'Notices that are due and not yet delivered.', { receiver: RECEIVERS }),
+  storeSize: gauge('store_size_bytes', 'Size of the database.'),
+
+  cpu: { name: 'process_cpu_seconds_total', type: 'counter', help: 'CPU time used by this process.', labels: {} },
+  memory: {
+    name: 'process_resident_memory_bytes',
+    type: 'gauge',
+    help: 'Resident memory of this process.',
+    labels: {},
+  },
+  startTime: { name: 'process_start_time_seconds', type: 'gauge', help: 'When this process started.', labels: {} },
+} satisfies Record<string, Metric>;

@@ -1,0 +1,77 @@
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { generatedFiles } from '../../../scripts/generate/files.js';
+import { RULE_CASES } from '../../../scripts/generate/rule-cases.js';
+import { ALERTS, PROMETHEUS_ALERTS } from '../../../src/core/incidents/alerts.js';
+import { DEFAULT_RULE_SETTINGS } from '../../../src/outputs/rules/settings.js';
+import { ruleGroups } from '../../../src/outputs/rules/rules.js';
+import { METRICS } from '../../../src/outputs/metrics/catalogue.js';
+import { Harness } from '../../support/harness.js';
+import { shipped } from '../../support/monitoring.js';
+
+const groups = ruleGroups(DEFAULT_RULE_SETTINGS);
+const rules = groups.flatMap((group) => group.rules);
+const names = rules.map(({ alert }) => alert);
+
+test.each(Object.entries(generatedFiles()))('%s is what "npm run generate" writes', (path, content) => {
+  expect(shipped(path)).toBe(content);
+});
+
+test('every defined alert has one rule', () => {
+  const defined = [...Object.values(ALERTS), ...Object.values(PROMETHEUS_ALERTS)].map(({ name }) => name);
+  expect(names.toSorted()).toEqual(defined.toSorted());
+});
+
+describe.each(rules)('$alert', ({ alert, expr, annotations }) => {
+  test('has a promtool case in which it is quiet, fires and resolves', () => {
+    const stories = RULE_CASES.map((ruleCase) =>
+      ruleCase.expect.flatMap(([name, , ...firing]) => (name === alert ? Math.min(1, firing.length) : [])).join(''),
+    );
+    expect(stories).toContainEqual(expect.stringMatching(/01+0/));
+  });
+
+  test('starts its summary with the group, if its metrics have one', () => {
+    const byGroup = Object.values(METRICS).some(({ name, labels }) => expr.includes(name) && 'group' in labels);
+    expect(annotations.summary).toMatch(
+      byGroup ? /^\{\{ \$labels.group \}\}: / : /^\{\{ \$labels.(instance|job) \}\}: /,
+    );
+  });
+
+  test('links to a runbook that the service serves', async () => {
+    const { pathname, hash } = new URL(annotations.runbook_url);
+    const { body } = await (await new Harness().app()).inject(pathname);
+    expect(body).toContain(`id="${hash.slice(1)}"`);
+    expect(body).toContain(`id="${alert}"`);
+  });
+});
+
+test('the runbooks have a section for each alert, and only the Markdown that the service renders', () => {
+  const runbooks = shipped('docs/runbooks.md');
+  expect(runbooks.match(/(?<=^## ).*/gm)!.toSorted()).toEqual(names.toSorted());
+  expect(runbooks.replace(/`[^`]+`/g, 'code')).not.toMatch(/^(####|\d+\. | +- |>)|[`*|[<]/m);
+});
+
+test('Alertmanager and the docs name only alerts that exist', () => {
+  const text = ['docker/alertmanager.yml', 'docs/runbooks.md', 'docs/prometheus.md'].map(shipped).join('\n');
+  expect(names).toEqual(expect.arrayContaining(text.match(/\b(Codex|Turnwatch)[A-Z]\w+/g)!));
+});
+
+test('the shipped intervals leave a stall time to page by 320 s', () => {
+  const waits = [
+    parse(shipped('docker/prometheus.yml')).global.scrape_interval,
+    groups.find((group) => group.rules.some(({ alert }) => alert === 'CodexTurnSilent'))!.interval,
+    parse(shipped('docker/alertmanager.yml')).route.routes.find(({ receiver }) => receiver === 'turnwatch-page')
+      .group_wait,
+  ].map((wait) => Number(wait.replace(/s$/, '')));
+  expect(waits.reduce((sum, wait) => sum + wait, DEFAULT_RULE_SETTINGS.silentAfterSeconds)).toBeLessThan(320);
+});
+
+test('the first scrape after a restart still shows the stall, so that its alert does not flap', async () => {
+  const harness = new Harness();
+  harness.play(harness.journal().stall());
+  await harness.pass(310);
+  harness.stop();
+  await harness.pass(20);
+  harness.restart();
+  expect(await harness.metric('turn_silence_seconds', { phase: 'model' })).toBeGreaterThan(300);
+});
