@@ -22,6 +22,20 @@ export const INCIDENT_KINDS = [
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 
+const MESSAGE_STATES = ['queued', 'in_turn', 'lost', 'unanswered'];
+const RESCUE_KINDS = ['subagent_ignored', 'retry_waited', 'timer_extended', 'reconnected', 'requeued'];
+const WARNING_KINDS = [
+  'no_reply',
+  'never_closed',
+  'answer_dropped',
+  'hook_blocked',
+  'tools_missing',
+  'history_lost',
+  'review_denied',
+  'review_timed_out',
+  'rerouted',
+];
+
 /** `group` has a series for each known group. `seen` has one for each value that has occurred. */
 export type LabelValues = readonly string[] | 'group' | 'seen';
 
@@ -33,33 +47,77 @@ export interface Metric {
   /** Values that a `seen` label has from the start. */
   always?: string[];
   buckets?: number[];
+  /** Several readings for one series add up, unless this says that the greatest stands for them all. */
+  greatest?: true;
 }
 
 const BY_GROUP = { group: 'group' } as const;
 /** The edges part 136 s (a 60 s idle timeout), 300 s (SSE), 315 s (the hidden retry), 600 s and 616 s (no timer). */
 const SECONDS = [0.5, 1, 2.5, 5, 10, 30, 60, 120, 180, 290, 310, 330, 590, 610, 630, 1200];
 
+/** A healthy request is acknowledged in about 0.5 s. The edges up to 120 s show whether a timeout of 60 s is safe. */
+const ACK_SECONDS = [0.25, 0.5, 1, 2, 5, 10, 20, 30, 45, 60, 120];
+
 function gauge(name: string, help: string, labels: Metric['labels'] = {}): Metric {
   return { name: `turnwatch_${name}`, type: 'gauge', help, labels };
+}
+
+function greatest(name: string, help: string, labels: Metric['labels']): Metric {
+  return { ...gauge(name, help, labels), greatest: true };
 }
 
 function counter(name: string, help: string, labels: Metric['labels'] = {}): Metric {
   return { name: `turnwatch_${name}_total`, type: 'counter', help, labels };
 }
 
-function histogram(name: string, help: string, labels: Metric['labels']): Metric {
-  return { name: `turnwatch_${name}_seconds`, type: 'histogram', help, labels, buckets: SECONDS };
+function histogram(name: string, help: string, labels: Metric['labels'], buckets: number[] = SECONDS): Metric {
+  return { name: `turnwatch_${name}_seconds`, type: 'histogram', help, labels, buckets };
 }
 
 /** Every metric. The exposition, the alert rules, the dashboards and the reference all come from here. */
 export const METRICS = {
-  silence: gauge('turn_silence_seconds', 'Longest current silence of an open top-level turn, by what it waits for.', {
+  waitingMessages: gauge('waiting_messages', 'Chat messages that are still owed an answer.', {
     ...BY_GROUP,
-    phase: PHASES,
+    state: MESSAGE_STATES,
   }),
+  oldestWaiting: greatest(
+    'oldest_waiting_message_seconds',
+    'Age of the oldest message that is still owed an answer.',
+    BY_GROUP,
+  ),
+  oldestQueued: greatest(
+    'oldest_queued_message_seconds',
+    "Longest time for which a message has been due in NanoClaw's queue without being picked up.",
+    BY_GROUP,
+  ),
+  undeliveredReplies: gauge(
+    'undelivered_replies',
+    'Replies of the last day that NanoClaw failed to deliver.',
+    BY_GROUP,
+  ),
+  taskFailures: greatest(
+    'task_consecutive_failures',
+    'Failed runs in a row of a scheduled task that last failed within a day.',
+    { ...BY_GROUP, task: 'seen' },
+  ),
+  openIncidents: gauge('open_incidents', 'Open incidents that touch the group.', { ...BY_GROUP, kind: 'seen' }),
+  unacknowledged: greatest(
+    'request_unacknowledged_seconds',
+    'Longest current wait of a request for its acknowledgement. 0 while rescue is still trying.',
+    BY_GROUP,
+  ),
+
+  silence: greatest(
+    'turn_silence_seconds',
+    'Longest current silence of an open top-level turn, by what it waits for.',
+    {
+      ...BY_GROUP,
+      phase: PHASES,
+    },
+  ),
   openTurns: gauge('open_turns', 'Top-level turns that are running.', BY_GROUP),
   pendingSteers: gauge('pending_steers', 'Follow-ups that the model has not begun to answer.', BY_GROUP),
-  pendingSteerSilence: gauge(
+  pendingSteerSilence: greatest(
     'pending_steer_silence_seconds',
     'Longest current silence, other than in a tool, of a turn on which a follow-up waits.',
     BY_GROUP,
@@ -93,7 +151,20 @@ export const METRICS = {
     }),
     always: [UNKNOWN_MODEL],
   },
+  warnings: counter('warnings', 'Turns that had a warning of this kind.', { ...BY_GROUP, kind: WARNING_KINDS }),
+  rescues: counter('rescues', 'Acts of rescue.', { ...BY_GROUP, kind: RESCUE_KINDS }),
+  rescuedTurns: counter('rescued_turns', 'Turns in which this rule of rescue acted, by how they ended.', {
+    ...BY_GROUP,
+    kind: RESCUE_KINDS,
+    result: ['completed', 'interrupted', 'failed'],
+  }),
 
+  timeToAck: histogram(
+    'time_to_ack',
+    'From a request to the model until its acknowledgement. A request that never gets one is left out.',
+    BY_GROUP,
+    ACK_SECONDS,
+  ),
   timeToFirstError: histogram('time_to_first_error', 'From the start of a turn until the client first had an error.', {
     ...BY_GROUP,
     source: ERROR_SOURCES,
@@ -135,6 +206,10 @@ export const METRICS = {
     'In NanoClaw, 1 if a Codex group was active in the last day without writing a journal.',
     BY_GROUP,
   ),
+  blind: greatest('group_blind', '1 while turnwatch cannot see what the group is doing, for this reason.', {
+    ...BY_GROUP,
+    reason: 'seen',
+  }),
   codexInfo: gauge('codex_info', "The Codex version of the group's last turn.", { ...BY_GROUP, version: 'seen' }),
   buildInfo: gauge('build_info', 'The version of turnwatch.', { version: 'seen' }),
   silentAfter: gauge('silent_after_seconds', 'The threshold past which a silence is a stall.'),

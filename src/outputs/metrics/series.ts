@@ -88,12 +88,21 @@ export class Series {
     this.add(metric, [...labels, 'sum'], exemplar.value);
   }
 
-  /** Replaces all values of a metric that describes this moment, and so is not stored. */
+  /** Replaces all values of a metric that describes this moment, and so is not stored. Readings may repeat labels. */
   show(metric: Metric, values: [labels: readonly string[], value: number][] | number): void {
-    const pairs = typeof values === 'number' ? [[[], values] as const] : values;
+    const pairs = (typeof values === 'number' ? [[[], values] as const] : values).map(
+      ([labels, value]) =>
+        ['group' in metric.labels ? [this.group(labels[0]!), ...labels.slice(1)] : labels, value] as const,
+    );
     // A series that is left out this time drops to zero, which is a change too.
     for (const labels of [...this.seen(metric), ...pairs.map(([changed]) => changed)]) this.touch(metric.name, labels);
-    this.current.set(metric, new Map(pairs.map(([labels, value]) => [keyOf(metric.name, labels), value])));
+    const current = new Map<string, number>();
+    for (const [labels, value] of pairs) {
+      const key = keyOf(metric.name, labels);
+      const before = current.get(key) ?? 0;
+      current.set(key, metric.greatest ? Math.max(before, value) : before + value);
+    }
+    this.current.set(metric, current);
   }
 
   private write(name: string, labels: readonly string[], value: number, exemplar?: Exemplar): void {
