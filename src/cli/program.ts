@@ -47,6 +47,7 @@ function addServiceCommands(program: Command): void {
   )
     .addOption(silentAfterOption())
     .addOption(followUpAfterOption())
+    .addOption(ackTimeoutOption())
     .addOption(valueOption('--retention-days <days>', 'how long turns are kept', positive('days', 'd'), 30))
     .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
     .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
@@ -82,6 +83,14 @@ function followUpAfterOption(): ReturnType<typeof valueOption> {
   );
 }
 
+function ackTimeoutOption(): ReturnType<typeof valueOption> {
+  return valueOption(
+    '--ack-timeout <seconds>',
+    'how long a request may go unacknowledged before it warns (default: 0.2 of --silent-after)',
+    seconds,
+  );
+}
+
 function addRulesCommand(program: Command): void {
   const { failuresInARow, hiddenRetriesPerDay, headroomPercent, holdSeconds, job, publicUrl } = DEFAULT_RULE_SETTINGS;
   const command = program
@@ -89,6 +98,7 @@ function addRulesCommand(program: Command): void {
     .description('print the Prometheus alerting rules')
     .addOption(silentAfterOption())
     .addOption(followUpAfterOption())
+    .addOption(ackTimeoutOption())
     .action(async (options) => (await import('./rules.js')).rules(options));
   for (const option of [
     valueOption('--failures-in-a-row <n>', 'the run of failures that pages', positive('turns', ''), failuresInARow),

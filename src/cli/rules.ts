@@ -6,6 +6,7 @@ import { BadValue } from '../user-error.js';
 interface Options {
   silentAfter: number;
   followUpAfter?: number;
+  ackTimeout?: number;
   failuresInARow: number;
   hiddenRetries: number;
   headroom: number;
@@ -35,7 +36,7 @@ export function rules(options: Options): void {
     throw new BadValue(`give --runbook-url too: not every alert has an instance to put in ${INSTANCE_PLACEHOLDER}`);
   process.stdout.write(
     rulesFile({
-      ...thresholdsFor(options.silentAfter, options.followUpAfter),
+      ...thresholdsFor(options.silentAfter, options.followUpAfter, options.ackTimeout),
       failuresInARow: whole('--failures-in-a-row', options.failuresInARow, 2, 1000),
       hiddenRetriesPerDay: whole('--hidden-retries', options.hiddenRetries, 1, 1000),
       headroomPercent: whole('--headroom', options.headroom, 1, 99),

@@ -19,6 +19,7 @@ import { localUrl, receiversFrom, secretUrl, type ServiceSettings } from './serv
 export interface ServeSettings extends ServiceSettings {
   silentAfter: number;
   followUpAfter?: number;
+  ackTimeout?: number;
   retentionDays: number;
   publicUrl?: string;
   allowedHost: string[];
@@ -75,7 +76,7 @@ export async function startService(
     data,
     nanoclaw,
     journals: [...new Set([...settings.journals, drillJournals(data)])],
-    thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter),
+    thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter, settings.ackTimeout),
     retentionDays,
     receivers,
     backend,

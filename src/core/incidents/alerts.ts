@@ -6,18 +6,22 @@ import { CAUSE_WORDS } from '../explain/wording.js';
 export interface Thresholds {
   /** A silence this long is a stall. */
   silentAfterSeconds: number;
-  /** A silence this long is worth a warning if a follow-up is waiting on it. */
+  /** A silence this long is worth a warning if a follow-up is waiting on it. A message may be queued this long. */
   followUpAfterSeconds: number;
+  /** A request that the upstream has not acknowledged for this long is probably dead. */
+  ackTimeoutSeconds: number;
 }
 
-/** The follow-up threshold keeps its share of the other, 120 s to 300 s, unless it is set itself. */
+/** Unless they are set themselves, the early thresholds keep their share of the first: 120 s and 60 s of 300 s. */
 export function thresholdsFor(
   silentAfterSeconds: number = DEFAULT_SILENT_AFTER_SECONDS,
   followUpAfterSeconds?: number,
+  ackTimeoutSeconds?: number,
 ): Thresholds {
   return {
     silentAfterSeconds,
     followUpAfterSeconds: followUpAfterSeconds ?? Math.round(silentAfterSeconds * 400) / 1000,
+    ackTimeoutSeconds: ackTimeoutSeconds ?? Math.round(silentAfterSeconds * 200) / 1000,
   };
 }
 
@@ -72,6 +76,57 @@ export const ALERTS = {
     summary: (group) => `${group}: ${CAUSE_WORDS.usage_limit.what}`,
   },
 } satisfies Record<string, AlertDefinition>;
+
+export const NEW_ALERTS = {
+  unacknowledged: {
+    name: 'CodexRequestUnacknowledged',
+    severity: 'warning',
+    summary: (group, { ackTimeoutSeconds }) =>
+      `${group}: OpenAI has not acknowledged a request for over ${ackTimeoutSeconds} s`,
+  },
+  turnHeld: {
+    name: 'CodexTurnHeld',
+    severity: 'warning',
+    summary: (group, { silentAfterSeconds }) =>
+      `${group}: a review or safety check has held a turn for over ${silentAfterSeconds} s`,
+  },
+  turnWarning: {
+    name: 'CodexTurnWarning',
+    severity: 'warning',
+    summary: (group) => `${group}: a turn ended, but not as it should`,
+  },
+  notPickedUp: {
+    name: 'NanoClawMessagesWaiting',
+    severity: 'critical',
+    summary: (group, { followUpAfterSeconds }) =>
+      `${group}: a message has not been picked up for over ${followUpAfterSeconds} s`,
+  },
+  undelivered: {
+    name: 'NanoClawRepliesUndelivered',
+    severity: 'warning',
+    summary: (group) => `${group}: NanoClaw could not deliver a reply`,
+  },
+  taskFailing: {
+    name: 'NanoClawTaskFailing',
+    severity: 'warning',
+    summary: (group) => `${group}: a scheduled task is failing`,
+  },
+  groupBlind: {
+    name: 'TurnwatchGroupBlind',
+    severity: 'warning',
+    summary: (group) => `${group}: turnwatch cannot see this group`,
+  },
+} satisfies Record<string, AlertDefinition>;
+
+/** The warnings on a turn that someone has to act on. The others are only shown. */
+export const TOLD_WARNINGS = [
+  'answer_dropped',
+  'hook_blocked',
+  'review_denied',
+  'no_reply',
+  'history_lost',
+  'tools_missing',
+] as const;
 
 /** What only Prometheus judges, because it takes more than one turn to see. */
 export interface Limits {

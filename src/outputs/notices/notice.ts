@@ -4,6 +4,7 @@ import type { TurnRecord } from '../../core/turns/record.js';
 import { isMissing, type Outcome, type Phase } from '../../core/turns/turn.js';
 import { duration, plural, WAITING_FOR } from '../../core/explain/wording.js';
 import { ALERTS, type AlertDefinition, type Thresholds } from '../../core/incidents/alerts.js';
+import { alertForEnding } from '../../core/incidents/which-alert.js';
 import type { News } from '../../core/incidents/news.js';
 
 /** One notice about one turn. A webhook gets these fields as they are. */
@@ -37,14 +38,6 @@ const OPENINGS = {
   tool_silent: ALERTS.toolSilent,
   follow_up_waiting: ALERTS.followUpWaiting,
 };
-
-function alertForEnding({ outcome, cause, failure, steers }: TurnRecord): AlertDefinition | undefined {
-  if (cause === 'auth') return ALERTS.authFailing;
-  if (cause === 'usage_limit') return ALERTS.usageLimitReached;
-  if (outcome === 'timeout') return ALERTS.turnTimedOut;
-  if (failure) return ALERTS.turnFailed;
-  return steers.some(isMissing) ? ALERTS.steersLost : undefined;
-}
 
 function messagesAtRisk(record: TurnRecord): number {
   return messageCount(record.steers.filter((steer) => steer.fate === 'pending' || steer.waiting));
@@ -92,7 +85,7 @@ function wording(
       title: `${group}: correction, the turn had not vanished after all`,
       body: ['Disregard the notice that it had.', ...body],
     };
-  const alert = alertForEnding(record);
+  const alert = alertForEnding({ ...record, messagesMissing: record.steers.filter(isMissing).length });
   const calm = record.outcome === 'completed' ? 'the turn recovered and completed' : 'the silent turn was interrupted';
   return { alert, title: alert?.summary(group, thresholds) ?? `${group}: ${calm}`, body };
 }
