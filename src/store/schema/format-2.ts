@@ -1,5 +1,10 @@
+import { GROUPS_TABLE } from '../groups.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import type { MigrationStep } from './step.js';
 
 /** Takes a database from format 1 to format 2. Each part of the store brings its own tables. */
-export const FORMAT_2: MigrationStep[] = [INCIDENT_TABLES];
+export const FORMAT_2: MigrationStep[] = [
+  // This comes first: the steps after it may look groups up.
+  ...GROUPS_TABLE,
+  INCIDENT_TABLES,
+];
