@@ -1,5 +1,5 @@
 import Type, { type Static, type TProperties } from 'typebox';
-import { CAUSES, MAX_MESSAGES, NAME, RATE_LIMIT_WINDOWS, TOOL_KINDS } from './format.js';
+import { CAUSES, MAX_MESSAGES, NAME, RATE_LIMIT_WINDOWS, RESCUE_KINDS, TOOL_KINDS } from './format.js';
 
 const { Optional } = Type;
 const name = Type.String({ pattern: NAME.source });
@@ -8,6 +8,7 @@ const count = Type.Integer({ minimum: 0, maximum: 1e12 });
 const messages = Type.Array(count, { maxItems: MAX_MESSAGES });
 const inTurn = { thread: name, turn: name };
 const reason = { cause: Type.Enum(CAUSES), status: Optional(Type.Integer({ minimum: 100, maximum: 599 })) };
+const rescueKinds = Type.Array(Type.Enum(RESCUE_KINDS), { maxItems: RESCUE_KINDS.length });
 const tokens = Type.Object({ input: count, output: count, cached: count, reasoning: count });
 
 /** Every fact has its number in the journal, the wall time, and the milliseconds since the journal began. */
@@ -41,6 +42,22 @@ export const FACT_FIELDS = {
   prompt: { messages },
   follow_up: { followUp: count, messages },
   verdict: { verdict: Type.Enum(['timeout', 'error', 'abort']), thread: Optional(name) },
+
+  // What rescue does
+  /** The rules that are live from here on, and those that were chosen but had to switch off. */
+  rescue_rules: { live: rescueKinds, off: rescueKinds, ackTimeoutMs: count },
+  /** One act, on the top-level turn. A follow-up can be requeued before there is a thread or a turn. */
+  rescued: { kind: Type.Enum(RESCUE_KINDS), thread: Optional(name), turn: Optional(name), followUp: Optional(count) },
+  /** The next `input` carries on with this interrupted turn, and contains the text of the inputs in `resent`. */
+  turn_resumed: { ...inTurn, resent: Type.Array(count, { maxItems: MAX_MESSAGES }) },
+  /** The request in flight is still unacknowledged, and rescue leaves it to Codex. */
+  rescue_gave_up: inTurn,
+  /** The client's timer now fires this long after this fact. */
+  deadline: { ...inTurn, inMs: count },
+  /** The client was told of the last retry notice after all. */
+  error_passed: inTurn,
+  /** NanoClaw will deliver this follow-up again, unless Codex echoes it or the user aborts the query. */
+  follow_up_held: { followUp: count },
 
   // Codex's stdout
   startup_done: { ok: flag, thread: Optional(name), model: Optional(name) },

@@ -30,6 +30,10 @@ export type Cause = (typeof CAUSES)[number];
 export const TOOL_KINDS = ['command', 'file_change', 'mcp', 'web_search', 'subagent', 'other'] as const;
 export type ToolKind = (typeof TOOL_KINDS)[number];
 
+/** Rescue's five rules. Each act of rescue is named for the rule that made it. */
+export const RESCUE_KINDS = ['subagent_ignored', 'retry_waited', 'timer_extended', 'reconnected', 'requeued'] as const;
+export type RescueKind = (typeof RESCUE_KINDS)[number];
+
 export const RATE_LIMIT_WINDOWS = ['primary', 'secondary'] as const;
 
 /** A group is one folder name, which the service shows as it is. */

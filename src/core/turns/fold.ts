@@ -74,6 +74,13 @@ function route(run: Run, fact: Fact): void {
     case 'journal':
     case 'disabled':
     case 'heartbeat':
+    case 'rescue_rules':
+    case 'rescued':
+    case 'turn_resumed':
+    case 'rescue_gave_up':
+    case 'deadline':
+    case 'error_passed':
+    case 'follow_up_held':
     case 'rate_limit':
       return;
     case 'codex':
