@@ -4,6 +4,7 @@ import type { Thresholds } from '../core/incidents/alerts.js';
 import { Notifier } from '../outputs/notices/notifier.js';
 import type { Receiver } from '../outputs/notices/receivers.js';
 import { beat, BlindAlarm } from '../outputs/notices/self-watch.js';
+import type { Quoter } from '../core/messages/entry.js';
 import type { Clock } from '../clock.js';
 import { POLL_MS } from '../ingest/tailer.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
@@ -13,6 +14,7 @@ import { NanoClaw } from '../nanoclaw/tree.js';
 import { Database, explainStoreError } from '../store/database.js';
 import { ExportQueue } from '../store/export-queue.js';
 import { Lookup } from '../store/lookup.js';
+import { Waiting } from '../store/messages/waiting.js';
 import { Outbox } from '../store/outbox.js';
 import { prune } from '../store/retention.js';
 import type { Backend } from '../outputs/tracing/backend.js';
@@ -46,6 +48,9 @@ export type Job = () => number | Promise<number>;
 /** Everything that `turnwatch serve` does, but for listening and for the timers that drive its jobs. */
 export class Service {
   readonly lookup: Lookup;
+  readonly waiting: Waiting;
+  /** Undefined unless the operator asked for quotes. */
+  readonly quote: Quoter | undefined;
   readonly jobs: Record<string, Job>;
   private readonly database: Database;
   private readonly outbox: Outbox;
@@ -65,6 +70,7 @@ export class Service {
     this.started = { wall: clock.wall(), monotonic: clock.monotonic() };
     this.database = Database.openForWriting(options.data);
     this.lookup = new Lookup(this.database, clock);
+    this.waiting = new Waiting(this.database, clock);
     this.outbox = new Outbox(this.database);
     this.troubles = new Troubles(options.log, clock);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));

@@ -1,4 +1,5 @@
 import { GROUPS_TABLE } from '../groups.js';
+import { LEDGER_TABLES } from '../messages/schema.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import type { MigrationStep } from './step.js';
 
@@ -7,4 +8,5 @@ export const FORMAT_2: MigrationStep[] = [
   // This comes first: the steps after it may look groups up.
   ...GROUPS_TABLE,
   INCIDENT_TABLES,
+  LEDGER_TABLES,
 ];

@@ -1,0 +1,36 @@
+import type { Cause } from '../../journal/format.js';
+
+// What is wrong in NanoClaw's queues now. Times are the host's wall clock, in milliseconds.
+
+/** A group with a message that has been due for too long. */
+export interface NotPickedUp {
+  groupId: string;
+  /** When the oldest fell due. */
+  since: number;
+  /** All the group's queued messages, also those that are not overdue yet. */
+  count: number;
+}
+
+/** A chat in which NanoClaw gave up on delivering replies within the last day. */
+export interface Undelivered {
+  groupId: string;
+  chat: string;
+  count: number;
+  /** When the latest failed. */
+  at: number;
+  /** A later reply has reached the chat. Those that failed are not sent again. */
+  deliveringAgain: boolean;
+}
+
+/** A scheduled task whose latest runs have failed. Chats in its group do not reset the count. */
+export interface FailingTask {
+  groupId: string;
+  /** NanoClaw's series id, or the session's id if the queue has not named the series. */
+  task: string;
+  failures: number;
+  /** When the latest of them failed. */
+  at: number;
+  /** Null if the run failed outside a turn: its script broke, or NanoClaw gave up on it. */
+  turnId: string | null;
+  cause: Cause | null;
+}

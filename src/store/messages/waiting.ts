@@ -1,0 +1,116 @@
+import type { Clock } from '../../clock.js';
+import { REASONS, type Entry, type Reason, type State } from '../../core/messages/entry.js';
+import type { FailingTask, NotPickedUp, Undelivered } from '../../core/messages/troubles.js';
+import type { Database } from '../database.js';
+import { Groups } from '../groups.js';
+
+const DAY_MS = 86_400_000;
+/**
+ * A message that was sent while the host slept is old as soon as it is stored. It gets this long to be picked up,
+ * which is enough for a container to start.
+ */
+const PICK_UP_GRACE_MS = 10_000;
+
+export interface WaitingFilter {
+  /** A group's name or id, as a person typed it. */
+  group?: string;
+  groupId?: string;
+  reason?: Reason;
+  limit?: number;
+}
+
+/** The messages of one group that wait for one reason. */
+export interface WaitingCount {
+  groupId: string;
+  reason: Reason;
+  state: State;
+  count: number;
+  oldestSentAt: number;
+  /** When the one that has been in this state for longest came into it. */
+  oldestSince: number;
+}
+
+type Value = string | number;
+type Row = Omit<Entry, 'group' | 'state' | 'advice' | 'followUp'> & { followUp: number };
+
+const ENTRIES = `
+  SELECT w.group_id AS groupId, chat, message, sent_at AS sentAt, reason, since, t.id AS turnId,
+    follow_up AS followUp, chat_answered_at AS chatAnsweredAt
+  FROM waiting w LEFT JOIN turns t ON t.run = w.run AND t.serial = w.serial`;
+
+/** Reads the ledger. The commands, the API, the pages, the notices and the metrics all count from here. */
+export class Waiting {
+  private readonly groups: Groups;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    this.groups = new Groups(database);
+  }
+
+  /** Oldest first. */
+  list({ group, groupId, reason, limit }: WaitingFilter = {}): Entry[] {
+    const conditions = new Map<string, Value>();
+    if (group)
+      conditions.set('w.group_id IN (SELECT value FROM json_each(?))', JSON.stringify(this.groups.idsNamed(group)));
+    if (groupId) conditions.set('w.group_id = ?', groupId);
+    if (reason) conditions.set('reason = ?', reason);
+    return this.select([...conditions.keys()], [...conditions.values()], limit);
+  }
+
+  /** The entries whose latest turn is this one. `run` is the store's key. */
+  ofTurn(run: number, serial: number): Entry[] {
+    return this.select(['w.run = ?', 'w.serial = ?'], [run, serial]);
+  }
+
+  counts(): WaitingCount[] {
+    return this.database
+      .all<Omit<WaitingCount, 'state'>>(
+        `SELECT group_id AS groupId, reason, count(*) AS count, min(sent_at) AS oldestSentAt, min(since) AS oldestSince
+         FROM waiting WHERE leaves_at > ? GROUP BY reason, group_id`,
+        this.clock.wall(),
+      )
+      .map((row) => ({ ...row, state: REASONS[row.reason].state }));
+  }
+
+  /** The groups in which a message has been due for `afterMs`, and has not been picked up. */
+  notPickedUp(afterMs: number): NotPickedUp[] {
+    const now = this.clock.wall();
+    return this.database.all(
+      `SELECT group_id AS groupId, min(since) AS since, count(*) AS count FROM waiting
+       WHERE reason = 'not_picked_up' AND leaves_at > ? GROUP BY group_id HAVING max(since <= ? AND noticed_at <= ?)`,
+      now,
+      now - afterMs,
+      now - Math.min(afterMs, PICK_UP_GRACE_MS),
+    );
+  }
+
+  undelivered(): Undelivered[] {
+    return this.database
+      .all<Omit<Undelivered, 'deliveringAgain'> & { again: number }>(
+        'SELECT group_id AS groupId, chat, count, at, delivering_again AS again FROM undelivered WHERE at > ? ORDER BY at',
+        this.clock.wall() - DAY_MS,
+      )
+      .map(({ again, ...row }) => ({ ...row, deliveringAgain: again === 1 }));
+  }
+
+  failingTasks(): FailingTask[] {
+    return this.database.all(
+      `SELECT f.group_id AS groupId, f.task, failures, at, t.id AS turnId, t.cause
+       FROM failing_tasks f LEFT JOIN turns t ON t.run = f.run AND t.serial = f.serial ORDER BY at`,
+    );
+  }
+
+  private select(conditions: string[], values: Value[], limit: number = -1): Entry[] {
+    const where = [...conditions, 'leaves_at > ?'].join(' AND ');
+    return this.database
+      .all<Row>(`${ENTRIES} WHERE ${where} ORDER BY sent_at, message LIMIT ?`, ...values, this.clock.wall(), limit)
+      .map((row) => ({
+        ...row,
+        ...REASONS[row.reason],
+        group: this.groups.nameOf(row.groupId),
+        followUp: row.followUp === 1,
+      }));
+  }
+}
