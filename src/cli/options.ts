@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { Option, type Command } from 'commander';
 import { BadValue } from '../user-error.js';
+import { parseSettings } from './settings-file.js';
 import { folder, variableFor, yesOrNo, type Parser } from './values.js';
 
 export const DEFAULT_PORT = 13338;
@@ -24,15 +24,9 @@ export function loadSettings(env: NodeJS.ProcessEnv): void {
     if (variable.startsWith('TURNWATCH_') && !value?.trim()) delete env[variable];
   const file = env.TURNWATCH_SETTINGS ?? join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'turnwatch', 'env');
   if (!env.TURNWATCH_SETTINGS && !existsSync(file)) return;
-  for (const [index, line] of read('TURNWATCH_SETTINGS', file).split('\n').entries()) {
-    if (/^\s*(#|$)/.test(line)) continue;
-    const [, variable, value] = /^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*$/.exec(line) ?? [];
-    if (!variable) throw new BadValue(`line ${index + 1} of ${file} is not NAME=value`);
-    const parsed = (parseEnv(`value=${value}\n`) as { value?: string }).value;
-    const name = variable.toUpperCase();
-    // As in a shell, the last line for a name wins.
-    if (!parsed || (name in env && !fromSettings.has(name))) continue;
-    env[name] = parsed;
+  for (const [name, value] of parseSettings(read('TURNWATCH_SETTINGS', file), file, env)) {
+    if (!value || name in env) continue;
+    env[name] = value;
     fromSettings.add(name);
   }
 }
