@@ -37,7 +37,8 @@ function valueOf(typed: string, variables: Variables, where: string): string {
     return Object.hasOwn(variables, name) ? variables[name]! : refuse('has a $ that names no variable');
   };
   return typed.replace(UNQUOTED_PIECE, (piece) => {
-    if (piece === "'" || piece === '"') return refuse('has a quote that is not closed', 'close it, or put a \\ before it');
+    if (piece === "'" || piece === '"')
+      return refuse('has a quote that is not closed', 'close it, or put a \\ before it');
     if (piece === '\\') return refuse('ends with a \\', 'write the value on one line');
     if (piece === ';') return refuse('has a ; at which a shell would end the value');
     if (piece === '~') return variables.HOME ?? piece;

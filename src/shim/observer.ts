@@ -49,6 +49,11 @@ export class Observer {
     this.note({ type: 'follow_up', followUp: this.protocol.inputs.queue(message), messages });
   }
 
+  /** Leaves a gap in the facts' numbers. */
+  skip(): void {
+    this.recorder.skip();
+  }
+
   tick(): void {
     this.recorder.readClock();
     this.recorder.tick(this.anythingOpen);

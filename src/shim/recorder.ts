@@ -56,6 +56,10 @@ export class Recorder {
     if (anythingOpen && this.now >= this.heartbeatAt) this.record({ type: 'heartbeat' });
   }
 
+  skip(): void {
+    this.next++;
+  }
+
   get holdsProgress(): boolean {
     return this.held.size > 0;
   }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { systemClock, type Clock } from '../clock.js';
 import { JournalFile, newRunId, removeOldJournals } from './journal-file.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS, Observer, type Header } from './observer.js';
@@ -27,13 +26,13 @@ export class Session {
   readonly file: JournalFile;
   private readonly observer: Observer;
   private timer: NodeJS.Timeout | undefined;
-  private complained = false;
+  private readonly complaints = new Set<string>();
   private closed = false;
 
   constructor(private readonly options: SessionOptions) {
     const { folder, shim, turnTimeoutSeconds = DEFAULT_TURN_TIMEOUT_SECONDS, clock = systemClock } = options;
     const run = newRunId(clock.wall());
-    const file = (this.file = new JournalFile(join(folder, `${run}.jsonl`)));
+    const file = (this.file = new JournalFile(folder, run));
     const turnTimeoutMs = Math.round(turnTimeoutSeconds * 1000);
     this.observer = new Observer({ run, shim, turnTimeoutMs }, clock, (fact) => file.add(fact));
     this.observe(() => {});
@@ -47,11 +46,16 @@ export class Session {
   observe(step: (observer: Observer) => void): void {
     try {
       step(this.observer);
+    } catch (error) {
+      // Whatever the step had yet to record is lost. The gap keeps the service from judging the turn as if it were whole.
+      this.observer.skip();
+      this.complainOnce('a bug in the shim made it miss something that Codex did', error);
+    }
+    try {
       this.file.flush();
       if (this.closed) this.file.close();
     } catch (error) {
-      if (!this.complained) complain(`cannot write the journal in ${this.options.folder}`, error);
-      this.complained = true;
+      this.complainOnce(`cannot write the journal in ${this.options.folder}`, error);
     }
     if (this.timer || this.closed || !(this.observer.needsTicks || this.file.behind)) return;
     this.timer = setTimeout(() => {
@@ -63,5 +67,10 @@ export class Session {
   close(): void {
     this.closed = true;
     this.observe((observer) => observer.note({ type: 'closed' }));
+  }
+
+  private complainOnce(what: string, error: unknown): void {
+    if (!this.complaints.has(what)) complain(what, error);
+    this.complaints.add(what);
   }
 }

@@ -43,13 +43,27 @@ test('what waits in memory is bounded, and what is dropped leaves a gap in the n
   expect(numbers.at(-1)).toBe(30_002);
 });
 
+test('a bug in the observer is reported as one, and leaves a gap after the facts that came before it', () => {
+  const complaints = vi.spyOn(console, 'error').mockImplementation(() => {});
+  const session = new Session({ folder: tempDir(), shim: 'tap' });
+  for (let count = 0; count < 2; count++)
+    session.observe((observer) => {
+      observer.note({ type: 'heartbeat' });
+      throw new TypeError('MARK_ the wire');
+    });
+  expect(numbersIn(session.file.path)).toEqual([0, 1, 3]);
+  session.close();
+  expect(numbersIn(session.file.path)).toEqual([0, 1, 3, 5]);
+  expect(complaints.mock.calls).toEqual([[expect.stringMatching(/^turnwatch: a bug in the shim .* \(TypeError\)\./)]]);
+});
+
 test('a link or a FIFO in the place of the journal is neither followed nor waited for', () => {
   const folder = tempDir();
   const target = write(join(folder, 'precious'), 'untouched');
   symlinkSync(target, join(folder, 'link.jsonl'));
   execFileSync('mkfifo', [join(folder, 'fifo.jsonl')]);
-  for (const name of ['link.jsonl', 'fifo.jsonl']) {
-    const file = new JournalFile(join(folder, name));
+  for (const name of ['link', 'fifo']) {
+    const file = new JournalFile(folder, name);
     file.add({ type: 'heartbeat', n: 0, wall: 0, mono: 0 });
     expect(() => file.flush()).toThrow(/ELOOP|ENXIO/);
   }
@@ -63,6 +77,7 @@ test('its own journals are removed 30 days after their last write, and nothing e
     return name;
   };
   aged(`${NOON - 40 * DAY}-aaaaaaaaaaaa.jsonl`, 31);
+  aged(`${NOON - 40 * DAY}-aaaaaaaaaaaa_0001.jsonl`, 31);
   const kept = [aged(`${NOON - 40 * DAY}-bbbbbbbbbbbb.jsonl`, 29), aged('notes.jsonl', 400)];
   const session = new Session({ folder, shim: 'tap', clock: new FakeClock() });
   session.close();
