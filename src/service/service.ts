@@ -204,17 +204,13 @@ export class Service {
 
   private exportJob(backend: Backend): Job {
     const spanExport = new SpanExport(this.exportQueue!, this.lookup, backend, this.options.clock, {
-      exported: (turns) => {
-        this.pipeline.series.add(METRICS.exported, [], turns);
-        this.troubles.resolve('export');
-      },
-      failed: (why) => {
+      exported: (turns) => this.pipeline.series.add(METRICS.exported, [], turns),
+      rejected: (spans) => this.pipeline.series.add(METRICS.exportRejected, [], spans),
+      failed: (message) => {
         this.pipeline.series.add(METRICS.exportFailures, []);
-        this.troubles.report(
-          'export',
-          `the trace backend did not take the spans (${why}); they are kept and sent again`,
-        );
+        this.troubles.report('export', message);
       },
+      recovered: () => this.troubles.resolve('export'),
     });
     return () => spanExport.step();
   }

@@ -1,7 +1,15 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { OtlpBackend } from '../../src/outputs/tracing/backend.js';
 import { traceOf } from '../../src/outputs/tracing/trace.js';
+import { tempDir } from '../support/files.js';
 import { recordingServer } from '../support/http.js';
 import { freePort } from '../support/processes.js';
 import { factsOf, rowsOf, turnsOf } from '../support/recordings.js';
@@ -43,8 +51,10 @@ describe.each([
 
   test.each<[string, (response: ServerResponse) => unknown, string]>([
     ['a warning with nothing rejected', (response) => response.end(warning), 'acknowledged'],
-    ['a partial success', (response) => response.end(partly), 'refused'],
+    ['a partial success', (response) => response.end(partly), 'partial'],
     ['a 400', (response) => response.writeHead(400).end(), 'refused'],
+    ['a 413', (response) => response.writeHead(413).end(), 'too_large'],
+    ['a 500', (response) => response.writeHead(500).end(), 'failed'],
     ['a 401', (response) => response.writeHead(401).end(), 'unavailable'],
     ['a 503', (response) => response.writeHead(503).end(), 'unavailable'],
     ['a redirect', (response) => response.writeHead(302, { location: '/login' }).end(), 'unavailable'],
@@ -72,4 +82,45 @@ describe.each([
       result: 'unavailable',
     });
   });
+});
+
+test('the general endpoint gets a path, both lists of headers are sent, and the body can be compressed', async () => {
+  const server = await recordingServer();
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', `${server.url}/otlp/`);
+  vi.stubEnv('OTEL_EXPORTER_OTLP_HEADERS', 'Authorization=Basic%20YQ==, X-Team=all');
+  vi.stubEnv('OTEL_EXPORTER_OTLP_TRACES_HEADERS', 'x-team=bots');
+  vi.stubEnv('OTEL_EXPORTER_OTLP_COMPRESSION', ' GZIP');
+  server.reply = (response) => response.writeHead(429, { 'retry-after': '7' }).end();
+  expect(await new OtlpBackend('http/protobuf').send(spans)).toMatchObject({ retryAfterMs: 7000 });
+  expect(server.requests).toMatchObject([
+    { url: '/otlp/v1/traces', headers: { authorization: 'Basic YQ==', 'x-team': 'bots', 'content-encoding': 'gzip' } },
+  ]);
+  expect(gunzipSync(server.requests[0]!.body).toString()).toContain('codex.retry');
+});
+
+test('a backend with a certificate of its own is reached only if that is given', async () => {
+  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(tempDir(), name)) as [string, string];
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test';
+  execFileSync(
+    'openssl',
+    [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', cert],
+    { stdio: 'ignore' },
+  );
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) => response.end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', `https://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  expect(await new OtlpBackend('http/json').send(spans)).toMatchObject({ result: 'unavailable' });
+  vi.stubEnv('OTEL_EXPORTER_OTLP_CERTIFICATE', cert);
+  expect(await new OtlpBackend('http/json').send(spans)).toEqual({ result: 'acknowledged' });
+});
+
+test.each([
+  ['OTEL_EXPORTER_OTLP_TIMEOUT', '10s'],
+  ['OTEL_EXPORTER_OTLP_TRACES_COMPRESSION', 'zstd'],
+  ['OTEL_EXPORTER_OTLP_CERTIFICATE', 'no-such-file.pem'],
+])('%s=%s is refused by name', (variable, value) => {
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', 'http://127.0.0.1:4318');
+  vi.stubEnv(variable, value);
+  expect(() => new OtlpBackend('http/json')).toThrow(variable);
 });

@@ -221,13 +221,14 @@ export const METRICS = {
   refusals: counter('refusals', 'Lines, files and turns that were turned away.', { reason: Object.keys(REFUSALS) }),
   exported: counter('exported_turns', 'Turns that the trace backend acknowledged.'),
   exportFailures: counter('export_failures', 'Export requests that failed or were only partly accepted.'),
+  exportRejected: counter('export_rejected_spans', 'Spans that the backend refused, or left out of a partial success.'),
   exportBacklog: gauge(
     'export_backlog_turns',
-    'Ended turns that the backend has not acknowledged. 0 when export is off.',
+    'Ended turns that the backend has not answered for. 0 when export is off.',
   ),
   exportRefused: gauge(
     'export_refused_turns',
-    'Turns in the backlog that the backend has refused, and that are retried ever more slowly.',
+    'Stored turns that the backend refused as bad. They are sent again if the export settings change.',
   ),
   noticesSent: counter('notices_sent', 'Notices delivered, alone or in a summary.', { receiver: RECEIVERS }),
   noticeFailures: counter('notice_failures', 'Attempts to deliver a notice that failed.', { receiver: RECEIVERS }),

@@ -1,67 +1,94 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { diag, DiagLogLevel } from '@opentelemetry/api';
-import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
-import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
-import { core } from '@opentelemetry/sdk-node';
+import { createHash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import {
+  JsonTraceSerializer,
+  ProtobufTraceSerializer,
+  type IExportTraceServiceResponse,
+} from '@opentelemetry/otlp-transformer';
+import { HttpClient, retryAfterMs, type HttpReply } from '../http.js';
+import { endpointFrom, type Endpoint } from './endpoint.js';
 import { SpanMaker } from './sdk.js';
 import type { Protocol } from './settings.js';
 import type { Span } from './spans.js';
 
-/** These can be about what was sent, so the other turns may still get through. */
-const ABOUT_THE_SPANS = new Set<unknown>([400, 413, 422, 500]);
+const ENCODINGS = {
+  'http/json': { contentType: 'application/json', serializer: JsonTraceSerializer },
+  'http/protobuf': { contentType: 'application/x-protobuf', serializer: ProtobufTraceSerializer },
+};
 
-/** `refused` blames the spans and `unavailable` the backend. `why` never quotes the backend, nor names its URL. */
-export type Reply = { result: 'acknowledged' } | { result: 'refused' | 'unavailable'; why: string };
+/** What the backend made of one request. `why` never quotes the backend, nor names its URL. */
+export type Reply =
+  | { result: 'acknowledged' }
+  /** It kept the others, and does not say which. OTLP forbids sending any of them again. */
+  | { result: 'partial'; why: string; rejectedSpans: number }
+  /** The request is bad, and OTLP forbids sending it again. */
+  | { result: 'refused'; why: string }
+  | { result: 'too_large'; why: string }
+  /** The backend broke over the request. The fault may be its own, or lie in these spans. */
+  | { result: 'failed'; why: string }
+  | { result: 'unavailable'; why: string; retryAfterMs?: number };
 
 export interface Backend {
+  /** Changes with the address, the headers or the encoding, and gives none of them away. */
+  readonly fingerprint: number;
   send(spans: Span[]): Promise<Reply>;
 }
 
-/** An OTLP/HTTP backend, set up by the standard `OTEL_` variables. Send one request at a time. */
-export class OtlpBackend implements Backend {
-  private readonly maker = new SpanMaker();
-  private readonly exporter: JsonExporter | ProtobufExporter;
-  /** The exporter's own timeout is only for silence, so a reply that trickles in would outlast it. */
-  private readonly deadlineMs: number;
-  private objection: Reply | undefined;
+/** Undefined if it is no OTLP response, as when a proxy answers with its sign-in page. */
+function responseIn({ headers, body }: HttpReply, protocol: Protocol): IExportTraceServiceResponse | undefined {
+  const type = String(headers['content-type']);
+  if (body.length === 0) return {};
+  if (/html/i.test(type)) return undefined;
+  try {
+    // The library's reader of JSON takes anything that it cannot parse for an empty response.
+    if (protocol === 'http/json' || /json/i.test(type))
+      return JSON.parse(body.toString()) as IExportTraceServiceResponse;
+    return ProtobufTraceSerializer.deserializeResponse(body);
+  } catch {
+    return undefined;
+  }
+}
 
-  constructor(protocol: Protocol) {
-    this.exporter = protocol === 'http/json' ? new JsonExporter() : new ProtobufExporter();
-    const timeout =
-      core.getNumberFromEnv('OTEL_EXPORTER_OTLP_TRACES_TIMEOUT') ?? core.getNumberFromEnv('OTEL_EXPORTER_OTLP_TIMEOUT');
-    this.deadlineMs = 2 * (timeout ?? 10_000);
+function replyFor(http: HttpReply, protocol: Protocol): Reply {
+  const { status, headers } = http;
+  const why = `HTTP ${status}`;
+  if (status === 400 || status === 422) return { result: 'refused', why };
+  if (status === 413) return { result: 'too_large', why };
+  if (status === 500) return { result: 'failed', why };
+  // A wrong key or path says nothing about the spans, which are kept for when it is mended.
+  if (status >= 300) return { result: 'unavailable', why, retryAfterMs: retryAfterMs(headers) };
+  const response = responseIn(http, protocol);
+  if (!response) return { result: 'unavailable', why: 'the reply was not OTLP' };
+  const rejectedSpans = Number(response.partialSuccess?.rejectedSpans);
+  return rejectedSpans > 0
+    ? { result: 'partial', why: 'only some of the spans were accepted', rejectedSpans }
+    : { result: 'acknowledged' };
+}
+
+/** An OTLP/HTTP backend. The SDK's exporters are not used: they hide a partial success, and know of no proxy. */
+export class OtlpBackend implements Backend {
+  readonly fingerprint: number;
+  private readonly maker = new SpanMaker();
+  private readonly endpoint: Endpoint;
+  private readonly client: HttpClient;
+
+  constructor(private readonly protocol: Protocol) {
+    const { url, headers, gzip: compressed, tls } = (this.endpoint = endpointFrom(process.env));
+    this.client = new HttpClient(tls);
+    const settings = JSON.stringify([url, headers, compressed, protocol]);
+    this.fingerprint = createHash('sha256').update(settings).digest().readUInt32BE();
   }
 
   async send(spans: Span[]): Promise<Reply> {
-    // The exporter reports success for a partial success and for a page of HTML, and only warns of them here.
-    const ignore = (): void => {};
-    const warn = (...words: unknown[]): void => this.hear(words.filter((word) => typeof word === 'string').join(' '));
-    diag.setLogger(
-      { warn, error: ignore, info: ignore, debug: ignore, verbose: ignore },
-      { logLevel: DiagLogLevel.WARN, suppressOverrideMessage: true },
-    );
-    this.objection = undefined;
-    const finished = new AbortController();
-    const tooSlow: Reply = { result: 'unavailable', why: 'the reply took too long' };
-    const deadline = delay(this.deadlineMs, tooSlow, { signal: finished.signal, ref: false }).catch(() => tooSlow);
-    const reply = new Promise<Reply>((resolve) =>
-      this.exporter.export(this.maker.make(spans), (result) => resolve(this.replyFor(result))),
-    );
-    return Promise.race([reply, deadline]).finally(() => finished.abort());
-  }
-
-  private hear(warning: string): void {
-    if (/could not deserialize|failed to parse/i.test(warning))
-      this.objection = { result: 'unavailable', why: 'the reply was not OTLP' };
-    else if (/"rejectedSpans":"?[1-9]/.test(warning))
-      this.objection = { result: 'refused', why: 'only some of the spans were accepted' };
-  }
-
-  private replyFor({ code, error }: core.ExportResult): Reply {
-    if (code === core.ExportResultCode.SUCCESS) return this.objection ?? { result: 'acknowledged' };
-    const status = (error as { code?: number | string } | undefined)?.code;
-    const why =
-      typeof status === 'number' ? `HTTP ${status}` : (status ?? 'it is overloaded or did not answer in time');
-    return { result: ABOUT_THE_SPANS.has(status) ? 'refused' : 'unavailable', why };
+    const { url, headers, timeoutMs, gzip: compressed } = this.endpoint;
+    const { contentType, serializer } = ENCODINGS[this.protocol];
+    const body = serializer.serializeRequest(this.maker.make(spans))!;
+    const reply = await this.client.send(url, {
+      headers: { ...headers, 'content-type': contentType, ...(compressed && { 'content-encoding': 'gzip' }) },
+      body: compressed ? await promisify(gzip)(body) : body,
+      timeoutMs,
+    });
+    return 'status' in reply ? replyFor(reply, this.protocol) : { result: 'unavailable', why: reply.why };
   }
 }

@@ -1,3 +1,4 @@
+import { EXPORT_COUNTS } from '../export-queue.js';
 import { GROUPS_TABLE } from '../groups.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
 import { INCIDENT_TABLES } from './incidents.js';
@@ -9,4 +10,6 @@ export const FORMAT_2: MigrationStep[] = [
   ...GROUPS_TABLE,
   INCIDENT_TABLES,
   LEDGER_TABLES,
+  // Its triggers are on `turns`, so it follows any step that rebuilds that table.
+  EXPORT_COUNTS,
 ];

@@ -7,6 +7,7 @@ import type { Journal } from '../../support/journal.js';
 
 function exporting() {
   const backend = {
+    fingerprint: 1,
     accepted: [] as Span[],
     requests: [] as number[],
     objection: (_spans: Span[]): Reply | undefined => undefined,
@@ -55,29 +56,108 @@ test('an outage and a restart lose nothing, and the backlog shows and drains', a
   ]);
 });
 
-test('one refused turn blocks no other, and goes when the backend relents', async () => {
+test('a backend that answers 500 to everything is asked ever less often, and loses nothing', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = () => ({ result: 'failed', why: 'HTTP 500' });
+  await harness.load(goodTurns(300));
+  await harness.pass(300);
+  expect(backend.requests.length).toBeLessThan(20);
+  backend.objection = () => undefined;
+  await harness.pass(60);
+  expect([backend.turns().length, await harness.metric('export_backlog_turns')]).toEqual([300, 0]);
+});
+
+test('a turn that breaks the backend holds up no other, and goes when the backend is mended', async () => {
   const { backend, harness } = exporting();
   let poison = '';
   backend.objection = (spans) =>
-    spans.some(({ traceId }) => traceId === poison) ? { result: 'refused', why: 'HTTP 400' } : undefined;
+    spans.some(({ traceId }) => traceId === poison) ? { result: 'failed', why: 'HTTP 500' } : undefined;
   await harness.load(goodTurns(20));
   poison = harness.records()[7]!.traceId;
   await harness.pass(60);
-  expect([backend.turns().length, await harness.metric('export_refused_turns')]).toEqual([19, 1]);
+  expect([backend.turns().length, await harness.metric('export_backlog_turns')]).toEqual([19, 1]);
   poison = '';
   await harness.pass(120);
   expect([backend.turns().length, await harness.metric('export_backlog_turns')]).toEqual([20, 0]);
 });
 
-test('a turn of thousands of spans goes in several requests', async () => {
+test('what got a 400 is never sent again, until the export settings change', async () => {
   const { backend, harness } = exporting();
+  const offered: string[] = [];
+  backend.objection = (spans) => {
+    offered.push(...spans.map(({ spanId }) => spanId));
+    return { result: 'refused', why: 'HTTP 400' };
+  };
+  await harness.load(goodTurns(3));
+  await harness.pass(20);
+  harness.restart();
+  await harness.pass(20);
+  expect(backend.requests).toHaveLength(3);
+  expect(new Set(offered).size).toBe(offered.length);
+  const figures = ['export_backlog_turns', 'export_refused_turns', 'exported_turns_total'];
+  const read = async () => Promise.all(figures.map((name) => harness.metric(name)));
+  expect(await read()).toEqual([0, 3, 0]);
+  expect(await harness.metric('export_rejected_spans_total')).toBe(offered.length);
+
+  Object.assign(backend, { fingerprint: 2, objection: () => undefined });
+  harness.restart();
+  await harness.pass(2);
+  expect(await read()).toEqual([0, 0, 3]);
+});
+
+test('a partial success is counted, and not sent again', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = () => ({ result: 'partial', why: 'only some', rejectedSpans: 2 });
+  await harness.load(goodTurns(1));
+  await harness.pass(60);
+  expect(backend.requests).toHaveLength(1);
+  expect(await harness.metric('export_rejected_spans_total')).toBe(2);
+  expect(await harness.metric('export_backlog_turns')).toBe(0);
+});
+
+test('after a 413 the same spans go in smaller requests, each span once', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = (spans) => (spans.length > 2 ? { result: 'too_large', why: 'HTTP 413' } : undefined);
+  await harness.load(goodTurns(20));
+  await harness.pass(3);
+  expect(backend.turns()).toHaveLength(20);
+  expect(new Set(backend.accepted.map(({ spanId }) => spanId)).size).toBe(backend.accepted.length);
+  const tooLarge = backend.requests.filter((size) => size > 2);
+  expect(new Set(tooLarge).size).toBe(tooLarge.length);
+});
+
+test('Retry-After is honoured', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = () => ({ result: 'unavailable', why: 'HTTP 429', retryAfterMs: 100_000 });
+  await harness.load(goodTurns(1));
+  await harness.pass(99);
+  expect(backend.requests).toHaveLength(1);
+  await harness.pass(5);
+  expect(backend.requests).toHaveLength(2);
+});
+
+test('the backlog drains after a restart whose monotonic clock begins again', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = () => ({ result: 'unavailable', why: 'ECONNREFUSED' });
+  await harness.pass(60);
+  await harness.load(goodTurns(5));
+  harness.clock.monotonicMs = 0;
+  harness.restart();
+  backend.objection = () => undefined;
+  await harness.pass(1);
+  expect(backend.turns()).toHaveLength(5);
+});
+
+test('a turn of thousands of spans goes in several requests, and an outage repeats only the one that it hit', async () => {
+  const { backend, harness } = exporting();
+  backend.objection = () => (backend.requests.length === 2 ? { result: 'unavailable', why: 'HTTP 503' } : undefined);
   await harness.load((journal) => {
     journal.start();
     for (let call = 0; call < 1000; call++) journal.tool().toolDone();
     journal.complete();
   });
-  await harness.pass(2);
-  expect(backend.requests).toEqual([1000, 1000, 1000, 3]);
+  await harness.pass(4);
+  expect(backend.requests).toEqual([1000, 1000, 1000, 1000, 3]);
 });
 
 test('a turn links to the failed turn before it on its thread, across processes', async () => {
