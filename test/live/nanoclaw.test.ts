@@ -162,7 +162,8 @@ describe.each<[string, Script, string, object]>([
 test('a provider of another shape runs as before, and doctor says that the shim is off', async () => {
   const tree = await installed();
   const provider = join(tree.providers, 'codex.ts');
-  write(provider, readFileSync(provider, 'utf8').replaceAll('runtime', 'machinery'));
+  const wrapper = 'export class CodexProvider { query(input) { return new Inner().query(input); } }';
+  write(provider, readFileSync(provider, 'utf8').replace('export class CodexProvider', 'class Inner') + wrapper);
   const runner = startRunner(
     tree,
     (await offlineCodex({ replies: [{ kind: 'answer', text: 'hi' }] })).env,
@@ -170,7 +171,7 @@ test('a provider of another shape runs as before, and doctor says that the shim 
     30_000,
   );
   await runner.ended;
-  expect(runner.stdout).toContain('{"type":"init"}\n{"type":"result"}\n');
+  expect(runner.stdout).toContain('{"type":"init"}\n{"type":"result","text":"hi"}\n');
   expect(
     factsIn(journalsOf(tree))
       .flat()

@@ -11,10 +11,12 @@ const query = new CodexProvider().query({ prompt: process.argv[3], cwd: process.
 const followUps = createInterface({ input: process.stdin }).on('line', (line) => {
   for (const message of JSON.parse(line)) say({ pushed: query.push(message) });
 });
+query.end();
 try {
-  for await (const event of query.events) say(event);
+  // A thread's id, and how many notifications a turn has, differ from run to run.
+  for await (const { type, text } of query.events) if (type !== 'activity') say({ type, text });
 } catch (error) {
-  say({ threw: (error as Error).message });
+  say({ threw: (error as Error).message.split(':')[0] });
 }
 say({
   aborted: query.abort(),
