@@ -73,7 +73,8 @@ async function demo(options: { port: number; once?: boolean }): Promise<void> {
   const narrator = narrate(lookup);
   await run('silent-socket', STALLED_GROUP).finally(() => clearInterval(narrator));
   const total = OTHER_DRILLS.length + SCENARIOS['silent-socket'].expected.length;
-  const ended = (): ReturnType<Lookup['list']> => lookup.list({ limit: 100 }).filter(({ turn }) => turn.end);
+  const ended = (): ReturnType<Lookup['list']> =>
+    lookup.list({ limit: 100 }).filter(({ record }) => record.outcome !== 'open');
   for (let tries = 0; ended().length < total && tries < 100; tries++) await pause(100);
 
   const failed = lookup.find('last-failed');

@@ -7,7 +7,6 @@ import { parseFact } from '../journal/parse.js';
 import { readChunk, START, type Chunk } from '../ingest/reader.js';
 import type { Refusal } from '../ingest/refusals.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
-import { tallyRateLimit } from '../outputs/metrics/rate-limits.js';
 import type { Series } from '../outputs/metrics/series.js';
 import { loadCursor, saveCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
@@ -100,9 +99,10 @@ export class Ingest {
       if (shutOut) run.refused += facts.length;
       for (const fact of shutOut ? [] : facts) {
         fact.wall = Math.min(wall, fact.wall + tracked.skew);
-        if (!applyFact(run, fact)) continue;
+        const events = applyFact(run, fact);
+        if (!events) continue;
         applied++;
-        if (fact.type === 'rate_limit') tallyRateLimit(this.series, run.state.group, fact);
+        this.runs.deliver(events, tracked);
       }
     });
     this.series.add(METRICS.facts, [], applied);

@@ -1,20 +1,20 @@
-import type { Notifier } from '../outputs/notices/notifier.js';
 import type { Clock } from '../clock.js';
 import type { Refusal } from '../ingest/refusals.js';
 import { POLL_MS, Tailer, type Root } from '../ingest/tailer.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
 import { Exposition } from '../outputs/metrics/exposition.js';
 import { Series } from '../outputs/metrics/series.js';
-import { tallyTurn } from '../outputs/metrics/tally.js';
+import { Tally } from '../outputs/metrics/tally.js';
 import { deleteCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
 import { forgottenBefore } from '../store/retention.js';
 import { saveRun, saveTurn } from '../store/runs.js';
 import { Totals } from '../store/totals.js';
 import { openTurns } from '../core/turns/run.js';
-import type { Turn } from '../core/turns/turn.js';
+import type { OpenTurn } from '../core/turns/source.js';
+import type { Consumer } from './consumer.js';
 import { Ingest } from './ingest.js';
-import { Runs } from './runs.js';
+import { Runs, type TrackedRun } from './runs.js';
 
 /** Reading gives way to requests after this long. Storing what was read takes about as long again. */
 const SLICE_MS = 10;
@@ -29,7 +29,8 @@ export interface PipelineOptions {
   roots: Root[];
   stallAfterMs: number;
   exporting: boolean;
-  notifier: Notifier;
+  /** Makes the consumers other than the metrics. They are made anew with each pipeline. */
+  consumers(series: Series): Consumer[];
   refused(group: string, reason: Refusal, path: string): void;
 }
 
@@ -43,6 +44,8 @@ export class Pipeline {
   readonly tailer: Tailer;
   private readonly totals: Totals;
   private readonly runs: Runs;
+  private readonly consumers: Consumer[];
+  private forgottenBefore = 0;
   private awake = 0;
   private steppedAt: number;
   private polledAt = -Infinity;
@@ -57,7 +60,20 @@ export class Pipeline {
     this.totals = new Totals(database);
     const series = (this.series = new Series(this.totals));
     this.exposition = new Exposition(series);
-    this.runs = new Runs(database, options.stallAfterMs, () => this.awakeNow(), clock.wall());
+    const tally = new Tally(series, clock, ({ run }) => this.runs.get(run)!.run.state.group);
+    this.consumers = [tally, ...options.consumers(series)];
+    this.runs = new Runs(
+      database,
+      options.stallAfterMs,
+      () => this.awakeNow(),
+      clock.wall(),
+      (events, { source }) => {
+        for (const event of events) {
+          if (event.turn && event.turn.startedAt < this.forgottenBefore) continue;
+          for (const consumer of this.consumers) consumer.consume(event, source);
+        }
+      },
+    );
     const refused = (group: string, reason: Refusal, path: string, count: number = 1): void => {
       series.add(METRICS.refusals, [reason], count);
       options.refused(group, reason, path);
@@ -92,10 +108,8 @@ export class Pipeline {
   }
 
   /** The open top-level turns, each with the time on its run's clock. */
-  openTurns(): { turn: Turn; now: number }[] {
-    return [...this.runs.all()].flatMap((tracked) =>
-      openTurns(tracked.run).flatMap((turn) => (turn.parent ? [] : { turn, now: this.runs.now(tracked) })),
-    );
+  openTurns(): OpenTurn[] {
+    return [...this.runs.all()].flatMap((tracked) => this.openTurnsOf(tracked));
   }
 
   /** Polls if it is time to, reads for one slice, and stores the results. Returns whether more is waiting. */
@@ -103,6 +117,7 @@ export class Pipeline {
     this.awake = this.awakeNow();
     const began = (this.steppedAt = this.clock.monotonic());
     const more = this.database.transaction(() => {
+      this.forgottenBefore = forgottenBefore(this.database);
       const polling = began - this.polledAt >= POLL_MS * 0.9;
       if (polling) {
         this.polledAt = began;
@@ -133,32 +148,25 @@ export class Pipeline {
     const isRead = (tracked: { file?: unknown }): boolean =>
       this.readEverything || this.caughtUp || tracked.file !== undefined;
     this.runs.judgeSilentJournals(isRead);
-    for (const tracked of this.runs.all()) {
-      if (!isRead(tracked)) continue;
-      for (const turn of openTurns(tracked.run)) {
-        if (!this.options.notifier.consider(turn, this.runs.now(tracked), this.runs.isAlive(tracked))) continue;
-        tracked.run.changed.add(turn);
-        this.runs.changed.add(tracked);
-      }
-    }
+    const open = [...this.runs.all()].filter(isRead).flatMap((tracked) => this.openTurnsOf(tracked));
+    for (const consumer of this.consumers) consumer.watch?.(open);
+  }
+
+  private openTurnsOf(tracked: TrackedRun): OpenTurn[] {
+    const [now, alive] = [this.runs.now(tracked), this.runs.isAlive(tracked)];
+    return openTurns(tracked.run).flatMap((turn) => (turn.parent ? [] : { turn, source: tracked.source, now, alive }));
   }
 
   private store(): void {
-    const { notifier, exporting } = this.options;
-    const wall = this.clock.wall();
+    const { exporting } = this.options;
     const exportAfter = exporting ? this.clock.monotonic() + EXPORT_DELAY_MS : 0;
-    const tooOld = this.runs.changed.size > 0 ? forgottenBefore(this.database) : 0;
     for (const tracked of this.runs.changed) {
-      for (const turn of tracked.run.changed) {
-        if (turn.startedAt < tooOld) continue;
-        tallyTurn(this.series, turn, wall);
-        notifier.consider(turn, this.runs.now(tracked), this.runs.isAlive(tracked));
-        saveTurn(this.database, tracked.key, turn, exportAfter);
-      }
+      for (const turn of tracked.run.changed)
+        if (turn.startedAt >= this.forgottenBefore) saveTurn(this.database, tracked.key, turn, exportAfter);
       tracked.run.changed.clear();
       saveRun(this.database, tracked);
     }
-    notifier.trim((receiver, count) => this.series.add(METRICS.noticesDropped, [receiver], count));
+    for (const consumer of this.consumers) consumer.save?.();
     this.totals.save();
   }
 }

@@ -3,6 +3,8 @@ import type { WatchedFile } from '../ingest/group-watch.js';
 import type { Database } from '../store/database.js';
 import { createRun, findRun, liveRuns, loadRun, type StoredRun } from '../store/runs.js';
 import { applyClockFact, isLive, LINGER_MS, VANISH_AFTER_MS } from '../core/turns/fold.js';
+import type { RunEvent } from '../core/turns/events.js';
+import type { Source } from '../core/turns/source.js';
 import { startRun, weightOf } from '../core/turns/run.js';
 
 /** About 2,000 open turns, or five turns of the largest size. */
@@ -11,6 +13,7 @@ const MAX_WEIGHT_PER_GROUP = 101_000;
 const GRACE_MS = 12_000;
 
 export interface TrackedRun extends StoredRun {
+  source: Source;
   file?: WatchedFile;
   /** The service's awake time when the journal last grew. */
   heardAwake: number;
@@ -34,6 +37,7 @@ export class Runs {
     /** Milliseconds for which the service has been polling. It stands still while the host sleeps. */
     private readonly awake: () => number,
     wall: number,
+    readonly deliver: (events: readonly RunEvent[], tracked: TrackedRun) => void,
   ) {
     for (const key of liveRuns(database)) {
       const tracked = this.get(key)!;
@@ -59,6 +63,7 @@ export class Runs {
     const tracked = this.track({
       key,
       scope,
+      folder: file.folder,
       run: startRun(header, file.group.name(), this.stallAfterMs),
       heardAt: 0,
       skew: 0,
@@ -102,7 +107,7 @@ export class Runs {
       if (quiet < LINGER_MS || tracked.behind || !isRead(tracked) || !isLive(tracked.run)) continue;
       const vanished = quiet >= GRACE_MS && quiet + tracked.ageWhenHeard >= VANISH_AFTER_MS;
       if (tracked.quieted && !vanished) continue;
-      applyClockFact(tracked.run, { type: vanished ? 'vanished' : 'quiet' });
+      this.deliver(applyClockFact(tracked.run, { type: vanished ? 'vanished' : 'quiet' }), tracked);
       tracked.quieted = true;
       if (vanished || tracked.run.changed.size > 0) this.changed.add(tracked);
     }
@@ -119,7 +124,16 @@ export class Runs {
   }
 
   private track(stored: StoredRun): TrackedRun {
-    const tracked = { ...stored, heardAwake: this.awake(), ageWhenHeard: 0, behind: false, quieted: false, weight: 0 };
+    const source = { run: stored.key, groupId: stored.scope, folder: stored.folder };
+    const tracked = {
+      ...stored,
+      source,
+      heardAwake: this.awake(),
+      ageWhenHeard: 0,
+      behind: false,
+      quieted: false,
+      weight: 0,
+    };
     this.tracked.set(stored.key, tracked);
     this.weigh(tracked, weightOf(stored.run));
     return tracked;

@@ -153,7 +153,15 @@ export class Service {
       ],
       stallAfterMs: thresholds.silentAfterSeconds * 1000,
       exporting: backend !== undefined,
-      notifier: new Notifier(this.outbox, clock, { receivers, thresholds, publicUrl, startedAt: this.started.wall }),
+      consumers: (series) => [
+        new Notifier(this.database, this.outbox, clock, {
+          receivers,
+          thresholds,
+          publicUrl,
+          startedAt: this.started.wall,
+          dropped: (receiver, count) => series.add(METRICS.noticesDropped, [receiver], count),
+        }),
+      ],
       refused: (group, reason, path) => this.troubles.refuse(group, reason, path),
     });
   }

@@ -1,13 +1,14 @@
 import { isLive } from '../core/turns/fold.js';
 import { traceIdOf, withDashes } from '../core/turns/ids.js';
 import { resumeRun, type Run, type RunState, type Thread } from '../core/turns/run.js';
-import { isListed, isSettled, type Turn } from '../core/turns/turn.js';
+import { endOf, isListed, isSettled, type Turn } from '../core/turns/turn.js';
 import type { Database } from './database.js';
 
 export interface StoredRun {
   key: number;
   /** The group's folder name. A run's id is unique within it, whatever happens to the file's path. */
   scope: string;
+  folder: string;
   run: Run;
   /** When its journal last grew, by the host's clock. */
   heardAt: number;
@@ -38,8 +39,8 @@ export function createRun(database: Database, scope: string, id: string, folder:
 }
 
 export function loadRun(database: Database, key: number, stallAfterMs: number): StoredRun | undefined {
-  const row = database.get<{ scope: string; heard_at: number; body: string }>(
-    'SELECT scope, heard_at, body FROM runs WHERE key = ?',
+  const row = database.get<{ scope: string; folder: string; heard_at: number; body: string }>(
+    'SELECT scope, folder, heard_at, body FROM runs WHERE key = ?',
     key,
   );
   if (!row) return undefined;
@@ -51,12 +52,14 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
       JSON.stringify(serials),
     )
     .map(({ body }) => JSON.parse(body) as Turn);
+  const run = resumeRun(state, threads, [...turns, ...unlisted], stallAfterMs);
   return {
     key,
     scope: row.scope,
+    folder: row.folder,
     heardAt: row.heard_at,
     skew,
-    run: resumeRun(state, threads, [...turns, ...unlisted], stallAfterMs),
+    run,
   };
 }
 
@@ -97,8 +100,8 @@ export function saveTurn(database: Database, run: number, turn: Turn, exportAfte
     turn.threadId,
     turn.group,
     Number(!turn.parent),
-    turn.end?.outcome ?? 'open',
-    turn.end?.cause ?? null,
+    endOf(turn)?.outcome ?? 'open',
+    endOf(turn)?.cause ?? null,
     turn.startedAt,
     isSettled(turn) ? Math.round(exportAfter) : null,
     JSON.stringify(turn),

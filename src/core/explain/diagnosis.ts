@@ -135,6 +135,12 @@ export function stepWhileSilent(phase: Phase): string {
       return 'Codex is waiting for an approval or other reply. Answer it, or restart the group.';
     case 'startup':
       return 'Check that the MCP servers start, or restart the group.';
+    case 'hook':
+      return 'A hook has not returned, and the connection is not at fault. Check that hook, or restart the group.';
+    case 'review':
+      return "Codex's reviewer is deciding whether to allow an action. Wait: it gives up by itself.";
+    case 'safety_check':
+      return 'OpenAI is holding the answer for a safety check. Wait: a restart would only begin the check again.';
     case 'model':
     case 'subagent':
     case 'compaction':

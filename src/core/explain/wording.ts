@@ -10,6 +10,9 @@ export const WAITING_FOR: Record<Phase, string> = {
   client: 'waiting for the client to answer a request from Codex',
   subagent: 'waiting for a sub-agent',
   compaction: 'waiting for the conversation to be compacted',
+  hook: 'waiting for a hook',
+  review: "waiting for Codex's approval review",
+  safety_check: "waiting for OpenAI's safety check",
 };
 
 const CHECK_UPSTREAM = "If it keeps happening, check OpenAI's status page";

@@ -1,6 +1,25 @@
-import { keepsFollowUpWaiting, phaseOf, silenceOf } from '../turns/silence.js';
-import { isFailure, isMissing, isSettled, type Phase, type Told, type Turn } from '../turns/turn.js';
+import { keepsFollowUpWaiting, silenceOf } from '../turns/silence.js';
+import {
+  endingOf,
+  endOf,
+  isFailure,
+  isMissing,
+  isSettled,
+  type Outcome,
+  type Phase,
+  type Turn,
+} from '../turns/turn.js';
 import type { Thresholds } from './alerts.js';
+
+/** What the operator has been told about a turn. */
+export interface Told {
+  /** The notices sent about the incident that is open. */
+  alerts: ('follow_up_waiting' | 'tool_silent' | 'turn_silent')[];
+  /** The start of the silence that the latest incident is about. */
+  silentSince?: number;
+  outcome?: Outcome;
+  missing?: number;
+}
 
 type Opening = Told['alerts'][number];
 type Closing = 'recovered' | 'ended' | 'corrected';
@@ -31,14 +50,15 @@ function openingFor(
   { silentAfterSeconds, followUpAfterSeconds }: Thresholds,
 ): Opening | undefined {
   const silence = silenceOf(turn, now) / 1000;
-  if (silence >= silentAfterSeconds) return stallIn(phaseOf(turn));
+  if (silence >= silentAfterSeconds) return stallIn(turn.wait.phase);
   return silence >= followUpAfterSeconds && keepsFollowUpWaiting(turn) ? 'follow_up_waiting' : undefined;
 }
 
-/** Decides what the operator has yet to hear about a top-level turn, and notes on the turn that it is being told. */
-export function newsOf(turn: Turn, { now, watchingSince, alive }: Vantage, thresholds: Thresholds): News[] {
+/** Decides what the operator has yet to hear about a top-level turn, and notes in `told` that it is being told. */
+export function newsOf(turn: Turn, told: Told, { now, watchingSince, alive }: Vantage, thresholds: Thresholds): News[] {
   const news: News[] = [];
-  const told: Told = turn.told ?? { alerts: [] };
+  const startedUp = turn.life.stage === 'discarded' || turn.life.stage === 'recovered';
+  const end = startedUp ? undefined : endOf(turn);
   const open = (kind: Opening, over: boolean): void => {
     if (told.alerts.includes(kind) || told.alerts.includes('turn_silent')) return;
     news.push({ kind, escalation: told.alerts.length > 0, over });
@@ -49,18 +69,17 @@ export function newsOf(turn: Turn, { now, watchingSince, alive }: Vantage, thres
     told.alerts = [];
   };
 
-  if (turn.revived) {
-    delete turn.revived;
-    if (told.outcome) close('corrected', Infinity);
+  if (told.outcome === 'vanished' && turn.life.stage !== 'vanished') {
+    close('corrected', Infinity);
     delete told.outcome;
     delete told.missing;
   }
   // A turn that is ending is told of in a moment, when the fates of its steers are known.
-  if (!isSettled(turn) && (turn.end || turn.ending)) return news;
+  if (!isSettled(turn) && endingOf(turn)) return news;
 
   // A stall can pass the threshold and end between two polls, as one over SSE does. It is told all the same.
   const stall = turn.stalls.at(-1);
-  const stallEnd = stall && (stall.end ?? turn.end?.at);
+  const stallEnd = stall && (stall.end ?? end?.at);
   const unclosed =
     stall && (stall.start > (told.silentSince ?? -1) || (stall.start === told.silentSince && told.alerts.length > 0));
   const stallToClose = stallEnd !== undefined && unclosed && !told.outcome;
@@ -69,8 +88,8 @@ export function newsOf(turn: Turn, { now, watchingSince, alive }: Vantage, thres
     if (stallEnd >= watchingSince) open(stallIn(stall.phase), true);
   }
 
-  if (turn.end) {
-    const { outcome, at } = turn.end;
+  if (end) {
+    const { outcome, at } = end;
     const missing = turn.steers.filter(isMissing).length;
     const worthTelling = told.alerts.length > 0 || isFailure(outcome) || stallToClose;
     if ((worthTelling && !told.outcome) || missing > (told.missing ?? 0)) {
@@ -78,14 +97,13 @@ export function newsOf(turn: Turn, { now, watchingSince, alive }: Vantage, thres
       Object.assign(told, { outcome, missing });
     }
   } else {
-    const movedOn = turn.discarded || turn.lastProgress > (told.silentSince ?? Infinity);
+    const movedOn = startedUp || turn.lastProgress > (told.silentSince ?? Infinity);
     if (stallToClose || (movedOn && told.alerts.length > 0)) close('recovered', stallToClose ? stallEnd : Infinity);
-    const opening = alive && !turn.discarded ? openingFor(turn, now, thresholds) : undefined;
+    const opening = alive && !startedUp ? openingFor(turn, now, thresholds) : undefined;
     if (opening) {
       told.silentSince = turn.lastProgress;
       open(opening, false);
     }
   }
-  if (news.length > 0) turn.told = told;
   return news;
 }

@@ -7,12 +7,16 @@ import {
   requestSent,
   responseEnded,
   retryLogged,
+  settleRetries,
   warmupEnded,
 } from './retries.js';
-import { addEntry, latestTurnOn, openTurns, threadOf, turnAt, type Run } from './run.js';
+import { closeItem, openItem } from './items.js';
+import { latestTurnOn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
 import { noticeStall } from './silence.js';
 import { subagentNamed } from './subagents.js';
-import { answersTo, TOKEN_TYPES } from './turn.js';
+import { steerEchoed } from './steers.js';
+import { tokensReported } from './tokens.js';
+import { answersTo, endingOf, endOf, isOpen, isRunning } from './turn.js';
 
 // The facts that name a thread: what happens within the turn that is running on it.
 
@@ -20,11 +24,8 @@ const LOG_LAG_MS = 1000;
 
 export function clientReplied(run: Run, request: number): void {
   for (const turn of openTurns(run)) {
-    const item = turn.items.findLast(({ kind, id }) => kind === 'approval' && id === String(request));
-    if (!item) continue;
     noticeStall(run, turn, run.state.mono);
-    item.end = run.state.mono;
-    run.changed.add(turn);
+    if (closeItem(run, turn, ({ kind, id }) => kind === 'approval' && id === String(request))) touch(run, turn);
   }
 }
 
@@ -36,26 +37,29 @@ export function applyLogged(
   const now = run.state.mono;
   if (fact.type === 'warmup') threadOf(run, fact.thread).warming = !fact.done;
   const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : latestTurnOn(run, fact.thread);
-  if (!turn || now - (turn.end?.at ?? now) > LOG_LAG_MS) return;
+  if (!turn || now - (endOf(turn)?.at ?? now) > LOG_LAG_MS) return;
   // Once the model has long been answering, the warm-up is over, whatever the log has failed to say.
   const answering = now - (turn.firstOutput ?? now) > LOG_LAG_MS;
   if (threadOf(run, turn.threadId!).warming && !answering) return;
   noticeStall(run, turn, now);
-  run.changed.add(turn);
+  touch(run, turn);
   switch (fact.type) {
     case 'warmup':
-      if (!fact.done || answering) return;
-      turn.startup = { start: turn.startup?.start ?? turn.start, end: now };
-      return warmupEnded(turn);
+      if (fact.done && !answering) warmupEnded(turn, now);
+      break;
     case 'request':
-      return requestSent(run, turn, fact);
+      requestSent(run, turn, fact);
+      break;
     case 'response':
-      return responseEnded(run, turn, fact);
+      responseEnded(run, turn, fact);
+      break;
     case 'request_failed':
-      return requestFailed(run, turn, fact);
+      requestFailed(run, turn, fact);
+      break;
     case 'retry_logged':
       if (fact.turn === undefined || answersTo(turn, fact.turn)) retryLogged(run, turn, fact);
   }
+  if (!isOpen(turn)) settleRetries(run, turn);
 }
 
 type TurnFact = FactOf<
@@ -75,48 +79,39 @@ export function applyToOpenTurn(run: Run, fact: TurnFact): void {
   const now = run.state.mono;
   const turn = latestTurnOn(run, fact.thread);
   const namesTurn = fact.type !== 'client_asked' && fact.type !== 'fallback_warning';
-  if (!turn || turn.end || (namesTurn && !answersTo(turn, fact.turn))) return;
+  if (!turn || !isOpen(turn) || (namesTurn && !answersTo(turn, fact.turn))) return;
   noticeStall(run, turn, now);
-  run.changed.add(turn);
+  touch(run, turn);
   switch (fact.type) {
     case 'interrupt':
-      turn.interruptAsked = true;
+      turn.scratch.interruptAsked = true;
       return;
     case 'echo': {
       const steer = fact.input === undefined ? undefined : turn.steers.findLast(({ input }) => input === fact.input);
-      (steer ?? turn.prompt).echoed = true;
+      if (steer) steerEchoed(run, turn, steer);
+      else turn.prompt.echoed = true;
       return;
     }
     case 'item_started':
-      turn.backToModel = false;
-      addEntry(run, turn, turn.items, {
-        start: now,
-        id: fact.item,
-        kind: fact.kind,
-        name: fact.name,
-        waitsFor: fact.waitsFor,
-      });
+      turn.scratch.backToModel = false;
+      return openItem(run, turn, { id: fact.item, kind: fact.kind, name: fact.name, waitsFor: fact.waitsFor });
+    case 'item_completed':
+      closeItem(run, turn, ({ id }) => id === fact.item, fact.failed);
       return;
-    case 'item_completed': {
-      const item = turn.items.findLast(({ id, end }) => id === fact.item && end === undefined);
-      if (item) Object.assign(item, { end: now, failed: fact.failed });
-      return;
-    }
     case 'subagent':
       return subagentNamed(run, turn, fact.child);
     case 'client_asked':
-      addEntry(run, turn, turn.items, { start: now, id: String(fact.request), kind: 'approval', name: 'approval' });
-      return;
+      return openItem(run, turn, { id: String(fact.request), kind: 'approval', name: 'approval' });
     case 'error':
       // A client that has stopped Codex no longer hears it.
-      if (!turn.ending || turn.ending.outcome === 'crashed') errorReported(run, turn, fact);
+      if (isRunning(turn) || endingOf(turn)?.outcome === 'crashed') errorReported(run, turn, fact);
       return;
     case 'fallback_warning':
       return fallbackWarned(run, turn, fact);
     case 'tokens':
-      for (const kind of TOKEN_TYPES) turn.tokens[kind] += fact.tokens[kind];
+      tokensReported(run, turn, 'stdout', fact.tokens);
       // Codex reports usage once a response's tools have returned or yielded. This shows it even without the log.
-      turn.backToModel = true;
+      turn.scratch.backToModel = true;
       return;
     case 'turn_completed':
       return turnCompleted(run, turn, fact);

@@ -1,13 +1,15 @@
 import type { Fact } from '../../journal/facts.js';
 import { applyLogged, applyToOpenTurn, clientReplied } from './activity.js';
 import { clientDecided, clientStopped, codexExited, revive, settle, settleAll, vanish } from './ending.js';
+import type { RunEvent } from './events.js';
 import { settleRetries } from './retries.js';
-import { openTurns, type Run } from './run.js';
+import { openTurns, touch, type Run } from './run.js';
 import { noticeStall, progress } from './silence.js';
 import { inputAnswered, inputSent, turnStarted } from './starting.js';
 import { processExited, startupAnswered, startupBegan } from './startup.js';
 import { followUpQueued } from './steers.js';
-import { isSettled, type Turn } from './turn.js';
+import { endingOf, isOpen, isSettled, type Turn } from './turn.js';
+import { updateWait } from './wait.js';
 
 const SWEEP_EVERY_MS = 250;
 const PROVISIONAL_MS = 2000;
@@ -15,18 +17,36 @@ const PROVISIONAL_MS = 2000;
 export const LINGER_MS = 5000;
 export const VANISH_AFTER_MS = 60_000;
 
-/** What the service adds when a journal stops growing: `quiet` after LINGER_MS, `vanished` after VANISH_AFTER_MS. */
-export type ClockFact = { type: 'quiet' } | { type: 'vanished' };
+/**
+ * What only the service can know of a journal: that it has not grown for LINGER_MS, or for VANISH_AFTER_MS, or that a
+ * newer one has begun in its session.
+ */
+export type ClockFact = { type: 'quiet' | 'vanished' | 'superseded' };
 
-export function applyClockFact(run: Run, fact: ClockFact): void {
-  if (fact.type === 'quiet') settleAll(run);
-  else vanish(run);
+const NOTHING: readonly RunEvent[] = [];
+
+function conclude(run: Run): readonly RunEvent[] {
+  for (const turn of run.touched) {
+    run.changed.add(turn);
+    updateWait(run, turn);
+  }
+  run.touched.length = 0;
+  return run.events.length > 0 ? run.events.splice(0) : NOTHING;
 }
 
-/** Applies one fact to a run, in place. Returns false for a fact that was applied before, as after a rollback. */
-export function applyFact(run: Run, fact: Fact): boolean {
+export function applyClockFact(run: Run, { type }: ClockFact): readonly RunEvent[] {
+  if (type === 'quiet') settleAll(run);
+  else vanish(run, type === 'superseded');
+  return conclude(run);
+}
+
+/**
+ * Applies one fact to a run, in place, and gives what happened. It gives undefined for a fact that was applied before,
+ * as after a rollback.
+ */
+export function applyFact(run: Run, fact: Fact): readonly RunEvent[] | undefined {
   const { state } = run;
-  if (fact.n <= state.n) return false;
+  if (fact.n <= state.n) return undefined;
   if (state.vanished) revive(run);
   if (fact.n > state.n + 1) changeOpenTurns(run, (turn) => (turn.gap = true));
   state.n = fact.n;
@@ -35,7 +55,7 @@ export function applyFact(run: Run, fact: Fact): boolean {
   // Progress is held back for up to a second, so it must be applied before any silence is judged.
   if (fact.type !== 'progress' && state.mono - state.sweptAt >= SWEEP_EVERY_MS) sweep(run);
   route(run, fact);
-  return true;
+  return conclude(run);
 }
 
 /** Whether time alone can still change one of the run's turns. */
@@ -47,7 +67,7 @@ export function isLive(run: Run): boolean {
 function changeOpenTurns(run: Run, change: (turn: Turn) => void): void {
   for (const turn of openTurns(run)) {
     change(turn);
-    run.changed.add(turn);
+    touch(run, turn);
   }
 }
 
@@ -56,15 +76,15 @@ function sweep(run: Run): void {
   const now = (run.state.sweptAt = run.state.mono);
   for (const turn of run.turns.values()) {
     noticeStall(run, turn, now);
-    if (turn.provisional && now - turn.start >= PROVISIONAL_MS) {
-      delete turn.provisional;
-      run.changed.add(turn);
+    if (turn.life.stage === 'provisional' && now - turn.start >= PROVISIONAL_MS) {
+      turn.life = { stage: 'running' };
+      touch(run, turn);
     }
-    if (!turn.end && settleRetries(turn, now)) run.changed.add(turn);
-    const since = (turn.end ?? turn.ending ?? turn.fatal)?.at;
+    if (isOpen(turn)) settleRetries(run, turn);
+    const since = (endingOf(turn) ?? turn.scratch.fatal)?.at;
     if (since === undefined || now - since < LINGER_MS - SWEEP_EVERY_MS * 2) continue;
     settle(run, turn);
-    if (turn.end && turn.serial !== run.state.latest) run.turns.delete(turn.serial);
+    if (!isOpen(turn) && turn.serial !== run.state.latest) run.turns.delete(turn.serial);
   }
 }
 
@@ -81,7 +101,9 @@ function route(run: Run, fact: Fact): void {
     case 'deadline':
     case 'error_passed':
     case 'follow_up_held':
+      return;
     case 'rate_limit':
+      run.events.push({ type: 'rate_limit', limit: fact, at: state.mono, time: fact.wall });
       return;
     case 'codex':
       state.codexVersion = fact.version;

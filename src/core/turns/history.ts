@@ -1,4 +1,5 @@
 import type { Fact } from '../../journal/facts.js';
+import type { RunEvent } from './events.js';
 import { applyFact } from './fold.js';
 import { startRun, type Run } from './run.js';
 import type { Turn } from './turn.js';
@@ -12,14 +13,16 @@ export class History {
     private readonly stallAfterMs: number,
   ) {}
 
-  add(fact: Fact): void {
-    if (this.run) applyFact(this.run, fact);
-    else if (fact.type === 'journal') this.run = startRun(fact, this.group, this.stallAfterMs);
+  add(fact: Fact): readonly RunEvent[] {
+    if (!this.run && fact.type === 'journal') this.run = startRun(fact, this.group, this.stallAfterMs);
+    return (this.run && applyFact(this.run, fact)) ?? [];
   }
 
-  /** Oldest first, each with the time of the last fact. */
+  /** Oldest first, each with the time of the last fact. A start-up that went well is left out. */
   get turns(): { turn: Turn; now: number }[] {
     const now = this.run?.state.mono ?? 0;
-    return [...(this.run?.changed ?? [])].filter((turn) => !turn.discarded).map((turn) => ({ turn, now }));
+    return [...(this.run?.changed ?? [])]
+      .filter(({ life }) => life.stage !== 'discarded' && life.stage !== 'recovered')
+      .map((turn) => ({ turn, now }));
   }
 }

@@ -1,43 +1,113 @@
 import type { Tokens } from '../../journal/facts.js';
-import type { Cause } from '../../journal/format.js';
+import type { Cause, RescueKind } from '../../journal/format.js';
 import { traceIdOf } from './ids.js';
-import { phaseOf, silenceOf } from './silence.js';
-import { isFailure, isTool, isWaiting, lastMoment, type Fate, type Outcome, type Phase, type Turn } from './turn.js';
+import { silenceOf } from './silence.js';
+import {
+  endOf,
+  isFailure,
+  isTool,
+  isWaiting,
+  lastMoment,
+  workFollowed,
+  type Attempt,
+  type Fate,
+  type Fault,
+  type Outcome,
+  type Phase,
+  type StartedBy,
+  type StartupStep,
+  type Transport,
+  type Turn,
+  type WarningKind,
+} from './turn.js';
+
+interface InputRecord {
+  fate: Fate;
+  messages: number[];
+  /** After it, a tool ran or a message went out. */
+  workFollowed: boolean;
+}
+
+interface RetryRecord {
+  atSeconds: number;
+  cause: Cause;
+  hidden: boolean;
+  httpStatus: number | null;
+  fallback: boolean;
+}
 
 /** A turn as the API, the CLI and the pages show it. Times are in seconds from the turn's start. */
 export interface TurnRecord {
   id: string;
+  /** Codex's other ids for it. */
+  aliases: string[];
   traceId: string;
   threadId: string | null;
   parentId: string | null;
   group: string;
+  startedBy: StartedBy;
+  /** The series id of the scheduled task that began it. */
+  task: string | null;
+  /** Set on the record of a start-up, and only there. */
+  startupStep: StartupStep | null;
   outcome: Outcome;
   failure: boolean;
   cause: Cause | null;
   httpStatus: number | null;
+  /** That status was the answer to a WebSocket upgrade. */
+  onUpgrade: boolean;
+  warnings: WarningKind[];
+  /** What a warning is about: the missing tools, a hook's event, or the model that was asked for. */
+  warningNames: Partial<Record<WarningKind, string[]>>;
   /** The timeout was inferred from when the client stopped Codex. */
   inferred: boolean;
   startedAt: string;
   durationSeconds: number;
   /** What the turn waits for, or was waiting for when it ended badly. */
   phase: Phase | null;
+  /** In the phase `subagent`, what the sub-agent waits for. */
+  subagentPhase: Phase | null;
+  /** In the phase `hook`, the hook's event. */
+  hook: string | null;
+  /** Whether the request that it waits on has been acknowledged. Null if there is none, or that cannot be seen. */
+  acknowledged: boolean | null;
+  /** The age of that request's last frame, once it has been acknowledged. */
+  lastFrameSeconds: number | null;
   /** The silence now, or when the turn ended. */
   silenceSeconds: number;
   longestSilenceSeconds: number;
   turnTimeoutSeconds: number;
   /** Until the client's timer ends it, while a top-level turn is open. */
   secondsLeft: number | null;
+  /** The first request's wait for its acknowledgement. */
+  timeToAckSeconds: number | null;
   timeToFirstOutputSeconds: number | null;
   timeToFirstErrorSeconds: number | null;
   timeToFirstFaultSeconds: number | null;
-  prompt: { fate: Fate; messages: number[] };
-  retries: { atSeconds: number; cause: Cause; hidden: boolean; httpStatus: number | null; fallback: boolean }[];
-  steers: { atSeconds: number; fate: Fate; messages: number[]; waiting: boolean }[];
-  stalls: { atSeconds: number; durationSeconds: number; phase: Phase; confirmed: boolean; recovered: boolean }[];
+  prompt: InputRecord;
+  steers: (InputRecord & { atSeconds: number; waiting: boolean })[];
+  retries: RetryRecord[];
+  /** Those of sub-agents, from while it waited for them. */
+  subagentRetries: RetryRecord[];
+  stalls: {
+    atSeconds: number;
+    durationSeconds: number;
+    phase: Phase;
+    subagentPhase: Phase | null;
+    acknowledged: boolean | null;
+    confirmed: boolean;
+    recovered: boolean;
+  }[];
+  rescues: { atSeconds: number; kind: RescueKind }[];
+  /** The rules of rescue that were live. Empty without rescue. */
+  rescueRules: RescueKind[];
   toolCalls: number;
   tokens: Tokens;
   client: 'NanoClaw' | null;
+  /** The model that answered. */
   model: string | null;
+  /** That of the last request. */
+  transport: Transport | null;
   codexVersion: string | null;
   /** Without Codex's log, hidden retries cannot be seen. */
   logAvailable: boolean;
@@ -46,49 +116,25 @@ export interface TurnRecord {
 }
 
 export function firstFaultAt(turn: Turn): number | undefined {
-  const first = Math.min(turn.faults[0]?.at ?? Infinity, turn.firstError?.at ?? Infinity);
+  const first = Math.min(
+    ...[turn.faults[0], turn.subagentFaults?.[0], turn.firstError].map((fault) => fault?.at ?? Infinity),
+  );
   return first === Infinity ? undefined : first;
 }
 
-function promptFate({ end, prompt, gap }: Turn): Fate {
-  if (!end) return 'pending';
-  if (end.outcome === 'completed') return 'answered';
-  if (prompt.echoed) return 'unanswered';
-  return gap ? 'unknown' : 'lost';
+function isAcknowledged(request: Pick<Attempt, 'acknowledged'> | undefined): boolean | null {
+  return request?.acknowledged === undefined ? null : request.acknowledged !== null;
 }
 
 /** `now` is on the run's clock, and matters only while the turn is open. */
 export function recordOf(turn: Turn, now: number): TurnRecord {
-  const { end } = turn;
+  const end = endOf(turn);
   const last = lastMoment(turn, now);
   const seconds = (ms: number): number => Math.round(Math.max(0, ms)) / 1000;
   const since = (time: number): number => seconds(Math.min(time, last) - turn.start);
   const sinceIfAny = (time: number | undefined): number | null => (time === undefined ? null : since(time));
-  const left = turn.start + turn.timeoutMs - last;
-  const outcome = end?.outcome ?? 'open';
-  return {
-    id: turn.id,
-    traceId: traceIdOf(turn),
-    threadId: turn.threadId,
-    parentId: turn.parent?.id ?? null,
-    group: turn.group,
-    outcome,
-    failure: isFailure(outcome),
-    cause: end?.cause ?? null,
-    httpStatus: end?.status ?? null,
-    inferred: end?.inferred === true,
-    startedAt: new Date(turn.startedAt).toISOString(),
-    durationSeconds: since(last),
-    phase: outcome === 'completed' ? null : (end?.phase ?? phaseOf(turn)),
-    silenceSeconds: seconds(silenceOf(turn, now)),
-    longestSilenceSeconds: seconds(Math.max(turn.longestSilence, silenceOf(turn, now))),
-    turnTimeoutSeconds: seconds(turn.timeoutMs),
-    secondsLeft: end || turn.parent || left <= 0 ? null : seconds(left),
-    timeToFirstOutputSeconds: sinceIfAny(turn.firstOutput),
-    timeToFirstErrorSeconds: sinceIfAny(turn.firstError?.at),
-    timeToFirstFaultSeconds: sinceIfAny(firstFaultAt(turn)),
-    prompt: { fate: promptFate(turn), messages: turn.prompt.messages },
-    retries: turn.faults
+  const retriesIn = (faults: Fault[]): RetryRecord[] =>
+    faults
       .filter((fault) => fault.retried)
       .map(({ at, cause, reported, status, fallback }) => ({
         atSeconds: since(at),
@@ -96,24 +142,71 @@ export function recordOf(turn: Turn, now: number): TurnRecord {
         hidden: !reported,
         httpStatus: status ?? null,
         fallback: fallback === true,
-      })),
+      }));
+  const left = (turn.deadline ?? last) - last;
+  const outcome = end?.outcome ?? 'open';
+  const wait = outcome === 'completed' ? undefined : turn.wait;
+  const lastFrame = wait?.request?.lastFrame;
+  const [firstRequest] = turn.attempts;
+  return {
+    id: turn.id,
+    aliases: turn.aliases ?? [],
+    traceId: traceIdOf(turn),
+    threadId: turn.threadId,
+    parentId: turn.parent?.id ?? null,
+    group: turn.group,
+    startedBy: turn.startedBy,
+    task: turn.task ?? null,
+    startupStep: turn.kind === 'startup' ? (turn.startupStep ?? 'spawn') : null,
+    outcome,
+    failure: isFailure(outcome),
+    cause: end?.cause ?? null,
+    httpStatus: end?.status ?? null,
+    onUpgrade: end?.onUpgrade === true,
+    warnings: turn.warnings.map(({ kind }) => kind),
+    warningNames: Object.fromEntries(turn.warnings.flatMap(({ kind, names }) => (names ? [[kind, names]] : []))),
+    inferred: end?.inferred === true,
+    startedAt: new Date(turn.startedAt).toISOString(),
+    durationSeconds: since(last),
+    phase: wait?.phase ?? null,
+    subagentPhase: wait?.subagentPhase ?? null,
+    hook: wait?.hook ?? null,
+    acknowledged: isAcknowledged(wait?.request),
+    lastFrameSeconds: lastFrame === undefined ? null : seconds(last - lastFrame),
+    silenceSeconds: seconds(silenceOf(turn, now)),
+    longestSilenceSeconds: seconds(Math.max(turn.longestSilence, silenceOf(turn, now))),
+    turnTimeoutSeconds: seconds(turn.timeoutMs),
+    secondsLeft: end || left <= 0 ? null : seconds(left),
+    timeToAckSeconds: isAcknowledged(firstRequest) ? seconds(firstRequest!.acknowledged! - firstRequest!.start) : null,
+    timeToFirstOutputSeconds: sinceIfAny(turn.firstOutput),
+    timeToFirstErrorSeconds: sinceIfAny(turn.firstError?.at),
+    timeToFirstFaultSeconds: sinceIfAny(firstFaultAt(turn)),
+    prompt: { fate: turn.prompt.fate, messages: turn.prompt.messages, workFollowed: workFollowed(turn.prompt) },
     steers: turn.steers.map((steer) => ({
       atSeconds: since(steer.at),
       fate: steer.fate,
       messages: steer.messages,
+      workFollowed: workFollowed(steer),
       waiting: isWaiting(steer),
     })),
+    retries: retriesIn(turn.faults),
+    subagentRetries: retriesIn(turn.subagentFaults ?? []),
     stalls: turn.stalls.map((stall) => ({
       atSeconds: since(stall.start),
       durationSeconds: seconds((stall.end ?? last) - stall.start),
       phase: stall.phase,
+      subagentPhase: stall.subagentPhase ?? null,
+      acknowledged: stall.acknowledged ?? null,
       confirmed: stall.confirmed === true,
       recovered: stall.end !== undefined,
     })),
+    rescues: turn.rescues.map(({ at, kind }) => ({ atSeconds: since(at), kind })),
+    rescueRules: turn.rescue?.rules ?? [],
     toolCalls: turn.items.filter(isTool).length,
     tokens: turn.tokens,
     client: turn.nanoclaw ? 'NanoClaw' : null,
     model: turn.model ?? null,
+    transport: turn.attempts.findLast(({ transport }) => transport)?.transport ?? null,
     codexVersion: turn.codexVersion ?? null,
     logAvailable: turn.logAvailable,
     incomplete: turn.gap === true || turn.truncated === true,

@@ -1,8 +1,8 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import type { Cause } from '../../journal/format.js';
-import { addEntry, type Run } from './run.js';
+import { addEntry, emit, touch, type Run } from './run.js';
 import { confirmStall } from './silence.js';
-import type { Fault, Turn } from './turn.js';
+import { endOf, isOpen, type ErrorSource, type Fault, type Turn } from './turn.js';
 
 // One failure is reported up to four times: twice in the log, and as an error or a warning on stdout. Each stream
 // keeps its own order, but either can be up to 200 ms ahead. Whichever report comes first makes the fault, and the
@@ -11,8 +11,13 @@ import type { Fault, Turn } from './turn.js';
 const REPORTS_WITHIN_MS = 1000;
 const VAGUE = new Set<Cause>(['other', 'disconnected']);
 
-function unsettled(turn: Turn): Fault[] {
-  return turn.faults.slice(-8).filter((fault) => !fault.settled);
+/** A turn's end settles its retries early. Their late reports must still find them, or they would count again. */
+function takesReports(turn: Turn, { settledAt }: Fault): boolean {
+  return settledAt === undefined || settledAt > (endOf(turn)?.at ?? Infinity);
+}
+
+function recentFaults(turn: Turn): Fault[] {
+  return turn.faults.slice(-8).filter((fault) => takesReports(turn, fault));
 }
 
 function lastLoggedFault(turn: Turn): Fault | undefined {
@@ -22,21 +27,21 @@ function lastLoggedFault(turn: Turn): Fault | undefined {
 
 function join(run: Run, turn: Turn, existing: Fault | undefined, { cause, status }: Reason): Fault | undefined {
   const fault = existing ?? addEntry(run, turn, turn.faults, { at: run.state.mono, cause, status });
-  if (fault && !turn.end && !fault.settled) {
+  if (fault && isOpen(turn) && fault.settledAt === undefined) {
     if (VAGUE.has(fault.cause) && cause !== 'other') fault.cause = cause;
     fault.status ??= status;
     // The HTTP client's inner repeats can go on for seconds. The attempt failed when the last of them did.
     if (run.state.mono - fault.at > REPORTS_WITHIN_MS) fault.at = run.state.mono;
   }
   if (cause === 'idle_timeout') confirmStall(run, turn);
-  turn.backToModel = true;
+  turn.scratch.backToModel = true;
   return fault;
 }
 
 export function requestSent(run: Run, turn: Turn, fact: FactOf<'request'>): void {
   const previous = turn.attempts.at(-1);
   const fault = lastLoggedFault(turn);
-  turn.backToModel = true;
+  turn.scratch.backToModel = true;
   if (fact.inner && previous) {
     delete previous.end;
     if (fault && fault === turn.faults.at(-1) && !fault.retried && !fault.fatal) {
@@ -56,7 +61,7 @@ export function responseEnded(run: Run, turn: Turn, { tokens }: FactOf<'response
   if (!attempt || attempt.end !== undefined) return;
   attempt.end = run.state.mono;
   attempt.tokens = { input: tokens.input, output: tokens.output, cached: tokens.cached, reasoning: tokens.reasoning };
-  turn.backToModel = false;
+  turn.scratch.backToModel = false;
 }
 
 export function requestFailed(run: Run, turn: Turn, fact: FactOf<'request_failed'>): void {
@@ -65,7 +70,7 @@ export function requestFailed(run: Run, turn: Turn, fact: FactOf<'request_failed
   const known = lastLoggedFault(turn);
   const sameAttempt = last && (last.end === undefined || (known && !known.retried && !known.fatal));
   const attempt = sameAttempt ? last : addEntry(run, turn, turn.attempts, { start: now });
-  const earlier = (sameAttempt ? known : undefined) ?? unsettled(turn).find((fault) => !fault.logged);
+  const earlier = (sameAttempt ? known : undefined) ?? recentFaults(turn).find((fault) => !fault.logged);
   const fault = attempt && join(run, turn, earlier, fact);
   if (!attempt || !fault) return;
   fault.logged = true;
@@ -76,8 +81,8 @@ export function requestFailed(run: Run, turn: Turn, fact: FactOf<'request_failed
 
 export function retryLogged(run: Run, turn: Turn, { number, fallback }: FactOf<'retry_logged'>): void {
   const fault = lastLoggedFault(turn);
-  if (!fault || fault.fatal || fault.settled) return;
-  if (fault.reported && !turn.end && number !== undefined && number < (fault.number ?? 0)) {
+  if (!fault || fault.fatal || !takesReports(turn, fault)) return;
+  if (fault.reported && isOpen(turn) && number !== undefined && number < (fault.number ?? 0)) {
     // stdout ran ahead, and its error is about the next failure.
     const { cause, status } = fault;
     addEntry(run, turn, turn.faults, {
@@ -96,7 +101,7 @@ export function retryLogged(run: Run, turn: Turn, { number, fallback }: FactOf<'
 }
 
 export function fallbackWarned(run: Run, turn: Turn, fact: FactOf<'fallback_warning'>): void {
-  const candidates = unsettled(turn).filter((fault) => fault.logged && !fault.warned && !fault.reported);
+  const candidates = recentFaults(turn).filter((fault) => fault.logged && !fault.warned && !fault.reported);
   const earlier = candidates.find((fault) => fault.fallback) ?? candidates.findLast((fault) => !fault.retried);
   const fault = join(run, turn, earlier, fact);
   if (fault) Object.assign(fault, { retried: true, fallback: true, warned: true });
@@ -104,7 +109,7 @@ export function fallbackWarned(run: Run, turn: Turn, fact: FactOf<'fallback_warn
 
 export function errorReported(run: Run, turn: Turn, fact: Reason & { willRetry: boolean; number?: number }): void {
   const { willRetry, number } = fact;
-  const candidates = unsettled(turn).filter((fault) => fault.logged && !fault.reported && !fault.fallback);
+  const candidates = recentFaults(turn).filter((fault) => fault.logged && !fault.reported && !fault.fallback);
   // After a fatal error 0.138 goes on with a pending steer, and the log of that request can overtake the error.
   const steerIsNext = turn.steers.some((steer) => steer.accepted && !steer.echoed);
   const earlier = willRetry
@@ -116,24 +121,36 @@ export function errorReported(run: Run, turn: Turn, fact: Reason & { willRetry: 
 
   const at = run.state.mono;
   const { cause, status } = VAGUE.has(fact.cause) && fault ? fault : fact;
-  turn.lastError = { at, cause, status };
-  turn.firstError ??= { at, source: 'notification' };
-  if (!willRetry) turn.fatal ??= turn.lastError;
+  turn.scratch.lastError = { at, cause, status };
+  if (!willRetry) turn.scratch.fatal ??= turn.scratch.lastError;
+  clientHadError(run, turn, 'notification', at);
+}
+
+export function clientHadError(run: Run, turn: Turn, source: ErrorSource, at: number): void {
+  if (turn.firstError) return;
+  turn.firstError = { at, source };
+  emit(run, turn, { type: 'first_error', source }, at);
 }
 
 /**
  * All that the log said before the warm-up ended was about the warm-up. That holds on every version, while the
  * line that opens it does not: from 0.169 Codex connects first, and leaves that line out if connecting fails.
  */
-export function warmupEnded(turn: Turn): void {
+export function warmupEnded(turn: Turn, now: number): void {
+  turn.startup = { start: turn.startup?.start ?? turn.start, end: now };
   turn.attempts = [];
-  turn.faults = turn.faults.filter((fault) => fault.reported || fault.warned || fault.counted);
+  turn.faults = turn.faults.filter((fault) => fault.reported || fault.warned || fault.settledAt !== undefined);
   for (const fault of turn.faults) fault.logged = false;
 }
 
-/** Closes the retries whose reports are all in. Returns whether there were any. */
-export function settleRetries(turn: Turn, now: number): boolean {
-  const due = unsettled(turn).filter((fault) => fault.retried && now - fault.at > REPORTS_WITHIN_MS);
-  for (const fault of due) fault.settled = true;
-  return due.length > 0;
+/** Gives the event for each retry whose reports are all in, or whose turn has ended. */
+export function settleRetries(run: Run, turn: Turn): void {
+  const now = run.state.mono;
+  const end = endOf(turn);
+  for (const fault of end ? turn.faults : recentFaults(turn)) {
+    if (!fault.retried || fault.settledAt !== undefined || (!end && now - fault.at <= REPORTS_WITHIN_MS)) continue;
+    fault.settledAt = end ? Math.max(now, end.at + 1) : now;
+    touch(run, turn);
+    emit(run, turn, { type: 'retried', fault }, fault.at);
+  }
 }

@@ -1,6 +1,7 @@
 import type { FactOf } from '../../journal/facts.js';
+import type { RunEvent, TurnChange } from './events.js';
 import { derivedId } from './ids.js';
-import type { Steer, Turn } from './turn.js';
+import { isOpen, wallTimeOf, type Steer, type Turn } from './turn.js';
 
 const MAX_ENTRIES_PER_TURN = 20_000;
 const MAX_IDLE_THREADS = 512;
@@ -20,10 +21,12 @@ export interface Thread {
   model?: string;
 }
 
-/** What is known of one app-server process, apart from its turns. Plain data, stored as it stands. */
+/** What is known of one app-server process, apart from its turns. It is plain data. */
 export interface RunState {
   id: string;
   group: string;
+  /** The format of its journal. */
+  format: number;
   shim: FactOf<'journal'>['shim'];
   turnTimeoutMs: number;
   /** The stamp of the last fact. */
@@ -60,6 +63,9 @@ export interface Run {
   turns: Map<number, Turn>;
   /** Turns that changed since the caller last cleared this. */
   changed: Set<Turn>;
+  /** The turns that the current fact has changed, and the events that it has given. */
+  touched: Turn[];
+  events: RunEvent[];
   stallAfterMs: number;
   /** How much more weight the run may take on. The caller sets it, to bound memory. */
   room: number;
@@ -68,8 +74,8 @@ export interface Run {
 }
 
 export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs: number): Run {
-  const { run: id, shim, turnTimeoutMs, n, wall, mono } = header;
-  const known = { id, group, shim, turnTimeoutMs, n, wall, mono, nanoclaw: shim === 'nanoclaw' };
+  const { run: id, version: format, shim, turnTimeoutMs, n, wall, mono } = header;
+  const known = { id, group, format, shim, turnTimeoutMs, n, wall, mono, nanoclaw: shim === 'nanoclaw' };
   const state = { ...known, sweptAt: mono, serials: 0, logAvailable: false, promptMessages: [], queue: [], ended: [] };
   return resumeRun(state, [], [], stallAfterMs);
 }
@@ -81,10 +87,21 @@ export function resumeRun(state: RunState, threads: [string, Thread][], turns: T
     threads: new Map(threads),
     turns: bySerial,
     changed: new Set(),
+    touched: [],
+    events: [],
     stallAfterMs,
     room: Infinity,
     refused: 0,
   };
+}
+
+/** Notes that the current fact has changed the turn. */
+export function touch(run: Run, turn: Turn): void {
+  if (run.touched.at(-1) !== turn) run.touched.push(turn);
+}
+
+export function emit(run: Run, turn: Turn, change: TurnChange, at: number = run.state.mono): void {
+  run.events.push(Object.assign(change, { turn, at, time: wallTimeOf(turn, at) }));
 }
 
 export function threadOf(run: Run, id: string): Thread {
@@ -106,7 +123,7 @@ export function latestTurnOn(run: Run, thread: string): Turn | undefined {
 }
 
 export function openTurns(run: Run): Turn[] {
-  return [...run.turns.values()].filter((turn) => !turn.end);
+  return [...run.turns.values()].filter(isOpen);
 }
 
 export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, start: number): Turn | undefined {
@@ -123,30 +140,35 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
     serial,
     id: derivedId(state.id, serial),
     kind,
-    provisional: true,
     group: state.group,
     threadId,
+    startedBy: 'client',
     nanoclaw: state.nanoclaw,
     model: thread.model,
     codexVersion: state.codexVersion,
     logAvailable: state.logAvailable,
     timeoutMs: state.turnTimeoutMs,
+    deadline: start + state.turnTimeoutMs,
+    life: { stage: 'provisional' },
+    wait: { phase: 'startup', since: start },
     startedAt: Math.max(0, state.wall - (state.mono - start)),
     start,
-    prompt: { messages: [] },
     lastProgress: start,
     longestSilence: 0,
-    weight: 0,
+    prompt: { fate: 'pending', messages: [] },
+    steers: [],
     attempts: [],
     faults: [],
     items: [],
-    steers: [],
     stalls: [],
+    warnings: [],
+    rescues: [],
     tokens: { input: 0, output: 0, cached: 0, reasoning: 0 },
-    counted: {},
+    scratch: { openItems: [], weight: 0 },
   };
   run.turns.set(serial, turn);
-  run.changed.add(turn);
+  touch(run, turn);
+  emit(run, turn, { type: 'turn_began' }, start);
   return turn;
 }
 
@@ -158,13 +180,13 @@ function weightOfEntry({ waitsFor = [], messages = [] }: { waitsFor?: string[]; 
 /** Adds to one of a turn's lists, unless the turn or its group has outgrown the limits. */
 export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], entry: T): T | undefined {
   const weight = weightOfEntry(entry);
-  if (run.room < weight || turn.weight + weight > MAX_ENTRIES_PER_TURN) {
+  if (run.room < weight || turn.scratch.weight + weight > MAX_ENTRIES_PER_TURN) {
     run.refused++;
     turn.truncated = true;
     return undefined;
   }
   run.room -= weight;
-  turn.weight += weight;
+  turn.scratch.weight += weight;
   entries.push(entry);
   return entry;
 }
@@ -173,6 +195,6 @@ export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], e
 export function weightOf(run: Run): number {
   let weight = run.threads.size;
   for (const steer of run.state.queue) weight += weightOfEntry(steer);
-  for (const turn of run.turns.values()) weight += TURN_WEIGHT + turn.weight;
+  for (const turn of run.turns.values()) weight += TURN_WEIGHT + turn.scratch.weight;
   return weight;
 }

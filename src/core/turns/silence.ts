@@ -1,32 +1,39 @@
 import type { FactOf } from '../../journal/facts.js';
-import { addEntry, latestTurnOn, openTurns, turnAt, type Run } from './run.js';
-import { answersTo, isWaiting, lastMoment, type Phase, type Stall, type Turn } from './turn.js';
+import { replied } from './replies.js';
+import { addEntry, emit, latestTurnOn, touch, type Run } from './run.js';
+import {
+  answersTo,
+  endingOf,
+  isOpen,
+  isRunning,
+  isWaiting,
+  lastMoment,
+  underlyingPhase,
+  type Stall,
+  type Turn,
+} from './turn.js';
+import { mainPhase, withWaitingAncestors } from './wait.js';
 
 export const DEFAULT_SILENT_AFTER_SECONDS = 300;
-/** Open items are the last few, and looking no further keeps a long turn cheap. */
-const RECENT_ITEMS = 128;
-
-/** What an open turn is waiting for. */
-export function phaseOf(turn: Turn): Phase {
-  if (turn.kind === 'startup') return 'startup';
-  const open = turn.items.slice(-RECENT_ITEMS).filter((item) => item.end === undefined);
-  if (open.some((item) => item.kind === 'approval')) return 'client';
-  if (open.some((item) => item.kind === 'compaction')) return 'compaction';
-  const attempt = turn.attempts.at(-1);
-  if (attempt && attempt.end === undefined) return 'model';
-  if (open.length > 0 && !turn.backToModel) return open.some((item) => item.waitsFor) ? 'subagent' : 'tool';
-  return turn.prompt.echoed || attempt || turn.faults.length > 0 || turn.firstOutput !== undefined
-    ? 'model'
-    : 'startup';
-}
 
 /** A follow-up behind a tool is only waiting its turn. */
 export function keepsFollowUpWaiting(turn: Turn): boolean {
-  return turn.steers.some(isWaiting) && phaseOf(turn) !== 'tool';
+  return turn.steers.some(isWaiting) && underlyingPhase(turn.wait) !== 'tool';
 }
 
 export function silenceOf(turn: Turn, now: number): number {
   return Math.max(0, lastMoment(turn, now) - turn.lastProgress);
+}
+
+/** How long the request in flight has gone unacknowledged. 0 if it has been acknowledged, or that cannot be seen. */
+export function unacknowledgedFor(turn: Turn, now: number): number {
+  const { request } = turn.wait;
+  return request?.acknowledged === null ? Math.max(0, lastMoment(turn, now) - request.start) : 0;
+}
+
+/** Rescue will reconnect a dead request of this turn by itself, so nobody need be told of one yet. */
+export function rescueIsTrying({ rescue, wait }: Turn): boolean {
+  return rescue !== undefined && rescue.rules.includes('reconnected') && !rescue.gaveUp && wait.phase !== 'subagent';
 }
 
 export function currentStall(turn: Turn): Stall | undefined {
@@ -34,37 +41,21 @@ export function currentStall(turn: Turn): Stall | undefined {
   return stall?.end === undefined ? stall : undefined;
 }
 
-function waitsFor(parent: Turn, child: Turn): boolean {
-  return parent.items
-    .slice(-RECENT_ITEMS)
-    .some(
-      ({ end, waitsFor }) => end === undefined && waitsFor && (!waitsFor.length || waitsFor.includes(child.threadId!)),
-    );
-}
-
-/** The turn, then each ancestor for as long as it is waiting for the one before. */
-export function withWaitingAncestors(run: Run, turn: Turn): Turn[] {
-  const parent = turnAt(run, turn.parent?.serial);
-  return parent && !parent.end && waitsFor(parent, turn) ? [turn, ...withWaitingAncestors(run, parent)] : [turn];
-}
-
-/** The open sub-agents that a turn is waiting for, however deep. */
-export function awaitedBy(run: Run, turn: Turn): Turn[] {
-  if (!turn.items.some((item) => item.waitsFor && item.end === undefined)) return [];
-  return openTurns(run).filter((child) => child !== turn && withWaitingAncestors(run, child).includes(turn));
-}
-
-/** Call this before a fact changes the turn, so that the stall gets the phase in which it was spent. */
+/** Opens a stall once the silence is long enough, and keeps its description up to date. */
 export function noticeStall(run: Run, turn: Turn, now: number): void {
-  if (turn.end || turn.ending || silenceOf(turn, now) < run.stallAfterMs) return;
-  const stall = currentStall(turn);
-  if (stall && stall.phase !== 'tool') return;
-  const phase = phaseOf(turn);
-  if (stall?.phase === phase) return;
-  // A quiet tool that yields to a silent model has become the more serious kind of stall.
-  if (stall) Object.assign(stall, { phase, beganInTool: true });
-  else addEntry(run, turn, turn.stalls, { start: turn.lastProgress, phase });
-  run.changed.add(turn);
+  if (!isRunning(turn) || now - turn.lastProgress < run.stallAfterMs) return;
+  const phase = mainPhase(turn, now);
+  const known = currentStall(turn);
+  const stall = known ?? addEntry(run, turn, turn.stalls, { start: turn.lastProgress, phase });
+  if (!stall) return;
+  const { subagentPhase, request } = turn.wait;
+  const acknowledged = request?.acknowledged === undefined ? undefined : request.acknowledged !== null;
+  if (known?.phase === phase && known.subagentPhase === subagentPhase && known.acknowledged !== undefined) return;
+  stall.phase = phase;
+  stall.subagentPhase = phase === 'subagent' ? subagentPhase : undefined;
+  stall.acknowledged ??= acknowledged;
+  touch(run, turn);
+  if (!known) emit(run, turn, { type: 'stall_began', stall }, stall.start + run.stallAfterMs);
 }
 
 /** Codex's idle timeout is the proof that the silence was a dead connection. */
@@ -74,26 +65,41 @@ export function confirmStall(run: Run, turn: Turn): void {
     const stall = currentStall(stalled);
     if (!stall) continue;
     stall.confirmed = true;
-    run.changed.add(stalled);
+    touch(run, stalled);
+  }
+}
+
+/** Keeps a time from a fact between the turn's last progress and its present. */
+function within(run: Run, turn: Turn, time: number): number {
+  return Math.max(turn.lastProgress, Math.min(time, lastMoment(turn, run.state.mono)));
+}
+
+/** Ends the silence of a turn, and of those that wait for it. The progress went on from `first` to `last`. */
+export function madeProgress(run: Run, source: Turn, first: number = run.state.mono, last: number = first): void {
+  for (const turn of withWaitingAncestors(run, source)) {
+    const resumed = within(run, turn, first);
+    noticeStall(run, turn, resumed);
+    const stall = currentStall(turn);
+    if (stall && isRunning(turn)) {
+      stall.end = resumed;
+      emit(run, turn, { type: 'stall_ended', stall }, resumed);
+    }
+    turn.longestSilence = Math.max(turn.longestSilence, resumed - turn.lastProgress);
+    turn.lastProgress = Math.max(resumed, within(run, turn, last));
+    turn.scratch.silentIn = undefined;
+    touch(run, turn);
   }
 }
 
 export function progress(run: Run, fact: FactOf<'progress'>): void {
-  const source = latestTurnOn(run, fact.thread);
-  if (!source || !answersTo(source, fact.turn) || source.end || source.ending?.outcome === 'timeout') return;
-  const within = (turn: Turn, time: number): number =>
-    Math.max(turn.lastProgress, Math.min(time, lastMoment(turn, run.state.mono)));
+  const turn = latestTurnOn(run, fact.thread);
+  if (!turn || !answersTo(turn, fact.turn) || !isOpen(turn) || endingOf(turn)?.outcome === 'timeout') return;
   if (fact.model !== undefined) {
-    source.firstOutput ??= within(source, fact.model);
-    for (const steer of source.steers) if (steer.echoed) steer.outputFollowed = true;
+    if (turn.firstOutput === undefined) {
+      turn.firstOutput = within(run, turn, fact.model);
+      emit(run, turn, { type: 'first_output' }, turn.firstOutput);
+    }
+    replied(turn, 'output');
   }
-  for (const turn of withWaitingAncestors(run, source)) {
-    const first = within(turn, fact.first);
-    noticeStall(run, turn, first);
-    const stall = currentStall(turn);
-    if (stall && !turn.ending) stall.end = first;
-    turn.longestSilence = Math.max(turn.longestSilence, first - turn.lastProgress);
-    turn.lastProgress = Math.max(first, within(turn, fact.last));
-    run.changed.add(turn);
-  }
+  madeProgress(run, turn, fact.first, fact.last);
 }

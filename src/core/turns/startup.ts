@@ -1,9 +1,9 @@
 import type { FactOf } from '../../journal/facts.js';
 import { codexExited } from './ending.js';
-import { openTurn, threadOf, turnAt, type Run } from './run.js';
-import { currentStall } from './silence.js';
+import { emit, openTurn, threadOf, touch, turnAt, type Run } from './run.js';
+import { madeProgress } from './silence.js';
 import { becomeLatest } from './steers.js';
-import type { Turn } from './turn.js';
+import { isRunning, type Turn } from './turn.js';
 
 /** Steps closer together than this are one start-up. A client can also sit idle for hours between two of them. */
 export const STARTUP_GAP_MS = 1000;
@@ -14,22 +14,22 @@ export function startupBegan(run: Run): Turn | undefined {
   const turn = turnAt(run, state.startup) ?? openTurn(run, 'startup', null, state.serials ? state.mono : 0);
   if (!turn) return undefined;
   // NanoClaw answers a resume that failed with a fresh thread, which is no failure.
-  delete turn.fatal;
+  delete turn.scratch.fatal;
   delete turn.firstError;
   turn.prompt.messages = state.promptMessages;
   turn.nanoclaw = state.nanoclaw;
   state.startup = turn.serial;
   becomeLatest(run, turn);
-  run.changed.add(turn);
+  touch(run, turn);
   return turn;
 }
 
 function startupFailed(run: Run, source: 'notification' | 'exit'): void {
   const turn = turnAt(run, run.state.startup) ?? startupBegan(run);
-  if (!turn || turn.ending) return;
-  turn.fatal = { at: run.state.mono, cause: 'startup' };
+  if (!turn || !isRunning(turn)) return;
+  turn.scratch.fatal = { at: run.state.mono, cause: 'startup' };
   turn.firstError = { at: run.state.mono, source };
-  run.changed.add(turn);
+  touch(run, turn);
 }
 
 /** Any step that succeeds ends the start-up, since the client may have given up on an earlier one. */
@@ -38,16 +38,18 @@ export function startupAnswered(run: Run, { ok, thread, model }: FactOf<'startup
   if (thread) Object.assign(threadOf(run, thread), { ownedByClient: true, model });
   if (!ok && !state.stopped) startupFailed(run, 'notification');
   const turn = turnAt(run, state.startup);
-  if (!ok || !turn || turn.ending) return;
+  if (!ok || !turn || !isRunning(turn)) return;
   const continues = state.startedUp && turn.start - state.startedUp.end < STARTUP_GAP_MS;
   state.startedUp = { start: continues ? state.startedUp!.start : turn.start, end: state.mono };
+  madeProgress(run, turn);
+  const mayHaveBeenTold = turn.stalls.length > 0 || (turn.steers.length > 0 && turn.life.stage === 'running');
+  const ending = { at: state.mono, outcome: 'completed', cause: null } as const;
+  turn.life = mayHaveBeenTold ? { stage: 'recovered', ending } : { stage: 'discarded' };
+  turn.prompt = { fate: 'none', messages: [] };
   state.queue.push(...turn.steers.splice(0));
   delete state.startup;
-  const stall = currentStall(turn);
-  if (stall) stall.end = state.mono;
-  turn.discarded = true;
   run.turns.delete(turn.serial);
-  run.changed.add(turn);
+  emit(run, turn, { type: 'startup_succeeded' });
 }
 
 /** A process that could not be spawned, or that dies before it is asked anything, is a failed start-up too. */

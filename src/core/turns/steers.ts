@@ -1,15 +1,29 @@
 import type { FactOf } from '../../journal/facts.js';
-import { addEntry, turnAt, type Run } from './run.js';
-import { isWaiting, type Steer, type Turn } from './turn.js';
+import { fateOf } from './replies.js';
+import { addEntry, emit, touch, turnAt, type Run } from './run.js';
+import { endOf, isOpen, isWaiting, type Steer, type Turn } from './turn.js';
 
 const MAX_QUEUED = 1000;
 
-function decide(turn: Turn, steer: Steer, at: number): void {
-  const answered = steer.outputFollowed && turn.end?.outcome === 'completed';
-  if (answered) steer.fate = 'answered';
-  else if (turn.gap) steer.fate = 'unknown';
-  else steer.fate = steer.echoed ? 'unanswered' : 'lost';
-  steer.end = at;
+/** A queued follow-up, and a `turn/start` that crosses the turn's end, may yet become a turn instead of a steer. */
+function isSteer({ via, echoed, fate, refusedBefore, reopened }: Steer): boolean {
+  return via === 'steer' || fate !== 'pending' || Boolean(echoed || refusedBefore || reopened);
+}
+
+function change(run: Run, turn: Turn, steer: Steer, changes: Partial<Steer>): void {
+  const wasSteer = isSteer(steer);
+  Object.assign(steer, changes);
+  touch(run, turn);
+  if (!wasSteer && isSteer(steer)) emit(run, turn, { type: 'steer_sent', steer }, steer.at);
+}
+
+/** A settled turn that is given a steer has a fate to decide again. */
+function addSteer(run: Run, turn: Turn, steer: Steer): boolean {
+  touch(run, turn);
+  if (!addEntry(run, turn, turn.steers, steer)) return false;
+  if (turn.life.stage === 'settled') turn.life = { stage: 'ended', ending: turn.life.ending };
+  emit(run, turn, { type: 'follow_up_joined', steer }, steer.at);
+  return true;
 }
 
 /** Codex's reply can cross the turn's end, and a `turn/start` that crossed it can become the next turn. */
@@ -19,14 +33,19 @@ function couldStillChange(steer: Steer): boolean {
 
 /** Decides the fates of an ended turn's steers. Unless `lastChance`, those that could still change are left. */
 export function decideSteers(run: Run, turn: Turn, lastChance: boolean): void {
-  if (!turn.end) return;
-  if (turn.end.outcome === 'completed' && !run.state.stopped && !run.state.vanished) carryOver(run, turn);
+  const end = endOf(turn);
+  if (!end) return;
+  if (end.outcome === 'completed' && !run.state.stopped && !run.state.vanished) carryOver(run, turn);
   for (const steer of turn.steers) {
     const undecided = steer.fate === 'pending' || isWaiting(steer);
     if (!undecided || (!lastChance && couldStillChange(steer))) continue;
-    decide(turn, steer, turn.end.at);
-    run.changed.add(turn);
+    change(run, turn, steer, { fate: fateOf(turn, steer, end.outcome), end: end.at });
+    emit(run, turn, { type: 'steer_decided', steer, again: steer.reopened === true }, Math.max(steer.at, end.at));
   }
+  if (turn.life.stage !== 'ended' || turn.steers.some((steer) => steer.fate === 'pending')) return;
+  turn.life = { stage: 'settled', ending: end };
+  touch(run, turn);
+  emit(run, turn, { type: 'turn_settled', ending: end }, end.at);
 }
 
 /** What the client still holds in memory after a good turn waits for the next one. */
@@ -38,11 +57,10 @@ function carryOver(run: Run, turn: Turn): void {
       messages: steer.messages,
       followUp: steer.followUp,
       queued: true,
-      // A rejected one has been counted as a steer of this turn.
-      counted: steer.input === undefined ? steer.counted : true,
+      refusedBefore: isSteer(steer),
     });
     leaveQueue(turn, steer);
-    run.changed.add(turn);
+    touch(run, turn);
   }
 }
 
@@ -60,10 +78,7 @@ export function becomeLatest(run: Run, turn: Turn): void {
 
 /** Gives a turn the follow-ups that were queued while none was open. */
 function adoptQueue(run: Run, turn: Turn): void {
-  for (const steer of run.state.queue.splice(0)) {
-    addEntry(run, turn, turn.steers, steer);
-    run.changed.add(turn);
-  }
+  for (const steer of run.state.queue.splice(0)) addSteer(run, turn, steer);
 }
 
 /** Once the query is dead, what it held in memory is lost with its last turn. */
@@ -80,7 +95,7 @@ export function followUpQueued(run: Run, { followUp, messages }: FactOf<'follow_
     state.queue.push({ at: state.mono, fate: 'pending', messages, followUp, queued: true });
   else run.refused++;
   const turn = turnAt(run, state.latest);
-  if (turn && !turn.end) adoptQueue(run, turn);
+  if (turn && isOpen(turn)) adoptQueue(run, turn);
   else if (state.stopped) loseQueue(run);
 }
 
@@ -94,13 +109,19 @@ export function takeFollowUp(run: Run, followUp: number | undefined): Steer | un
   const steer = turn?.steers.findLast(matches);
   if (turn && steer) {
     leaveQueue(turn, steer);
-    run.changed.add(turn);
+    touch(run, turn);
+    decideSteers(run, turn, false);
   }
   return steer;
 }
 
 export function steerSent(run: Run, turn: Turn, { input, via, followUp }: FactOf<'input'>, messages: number[]): void {
-  addEntry(run, turn, turn.steers, { at: run.state.mono, fate: 'pending', messages, input, via, followUp });
+  const steer: Steer = { at: run.state.mono, fate: 'pending', messages, input, via, followUp };
+  if (addSteer(run, turn, steer) && isSteer(steer)) emit(run, turn, { type: 'steer_sent', steer });
+}
+
+export function steerEchoed(run: Run, turn: Turn, steer: Steer): void {
+  change(run, turn, steer, { echoed: true });
 }
 
 export function steerAnswered(
@@ -110,14 +131,8 @@ export function steerAnswered(
   reply: FactOf<'input_accepted' | 'input_rejected'>,
 ): void {
   if (steer.fate !== 'pending') return;
-  if (reply.type === 'input_accepted') {
-    steer.accepted = true;
-    steer.acceptedAs = reply.turn;
-  } else {
-    steer.fate = 'rejected';
-    steer.end = run.state.mono;
-    steer.queued = steer.followUp !== undefined;
-  }
+  if (reply.type === 'input_accepted') change(run, turn, steer, { accepted: true, acceptedAs: reply.turn });
+  else change(run, turn, steer, { fate: 'rejected', end: run.state.mono, queued: steer.followUp !== undefined });
   decideSteers(run, turn, false);
 }
 
@@ -125,6 +140,7 @@ export function steerAnswered(
 export function reopenSteers(turn: Turn): void {
   for (const steer of turn.steers) {
     if (steer.fate === 'rejected') continue;
+    steer.reopened = true;
     steer.fate = steer.queued && steer.input !== undefined ? 'rejected' : 'pending';
     if (steer.fate === 'pending') delete steer.end;
   }

@@ -1,5 +1,5 @@
-import { latestTurnOn, openTurn, openTurns, threadOf, turnAt, type Run } from './run.js';
-import type { Turn } from './turn.js';
+import { latestTurnOn, openTurn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
+import { endOf, isOpen, type Turn } from './turn.js';
 
 /** Ten times Codex's default. Following who waits for whom costs more than linear time, so this must stay small. */
 const MAX_OPEN_SUBAGENTS = 64;
@@ -8,8 +8,9 @@ function adopt(run: Run, parent: Turn, child: Turn): void {
   // A parent is always the older turn, so that forged links cannot make a loop.
   if (parent.serial >= child.serial) return;
   child.parent = { serial: parent.serial, id: parent.id, rootId: parent.parent?.rootId ?? parent.id };
+  child.deadline = undefined;
   child.model ??= parent.model;
-  run.changed.add(child);
+  touch(run, child);
 }
 
 /** Opens a turn on a thread that the client has never used. */
@@ -31,5 +32,7 @@ export function subagentNamed(run: Run, parent: Turn, childThread: string): void
   const firstLink = thread.parent === undefined;
   thread.parent = parent.serial;
   const child = latestTurnOn(run, childThread);
-  if (child?.parent && !child.end && (firstLink || turnAt(run, child.parent.serial)?.end)) adopt(run, parent, child);
+  if (!child?.parent || !isOpen(child)) return;
+  const guessed = turnAt(run, child.parent.serial);
+  if (firstLink || (guessed && endOf(guessed))) adopt(run, parent, child);
 }

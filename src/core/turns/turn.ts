@@ -1,211 +1,178 @@
 import type { Reason, Tokens } from '../../journal/facts.js';
-import type { Cause, ToolKind } from '../../journal/format.js';
+import type { Cause, RescueKind } from '../../journal/format.js';
+import type { Attempt, Fault, Input, Interval, Item, Rescue, Stall, Steer, Warning } from './timeline.js';
+import type { ErrorSource, Outcome, Phase, StartedBy, StartupStep } from './vocabulary.js';
 
-// A turn is plain data, and is stored as it stands. Every time in it is in milliseconds on its run's monotonic
-// clock, except `startedAt`.
+export * from './timeline.js';
+export * from './vocabulary.js';
 
-export const FAILURES = ['failed', 'timeout', 'abandoned', 'crashed', 'vanished'] as const;
-export const ENDINGS = ['completed', 'interrupted', ...FAILURES] as const;
-export const OUTCOMES = ['open', ...ENDINGS] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export const PHASES = ['startup', 'model', 'tool', 'client', 'subagent', 'compaction'] as const;
-export type Phase = (typeof PHASES)[number];
-
-export const ERROR_SOURCES = ['notification', 'timeout', 'exit'] as const;
-
-export const TOKEN_TYPES = ['input', 'output', 'cached', 'reasoning'] as const;
-
-export type Fate = 'pending' | 'rejected' | 'lost' | 'unanswered' | 'answered' | 'unknown';
-
-interface Interval {
-  start: number;
-  /** Missing while it lasts, and if it lasted until the turn ended. */
-  end?: number;
-}
-
-/** Set by the metrics on each thing that they have added to a total, so that nothing counts twice. */
-export interface Countable {
-  counted?: true;
-}
-
-/** One request to the model, as Codex's log tells it. */
-export interface Attempt extends Interval {
-  transport?: 'websocket' | 'http';
-  tokens?: Tokens;
-  /** Its index in `faults`, if it failed. */
-  fault?: number;
-}
-
-/** A failed attempt, merged from all the reports of it. */
-export interface Fault extends Reason, Countable {
-  at: number;
-  /** Codex repeated the attempt or said that it would, which makes this a retry. */
-  retried?: boolean;
-  /** The client got an `error` notification for it. */
-  reported?: boolean;
-  fatal?: boolean;
-  fallback?: boolean;
-  logged?: boolean;
-  warned?: boolean;
-  /** Codex's own count: the 2 in "2/5". */
-  number?: number;
-  /** No further report of it can arrive. */
-  settled?: boolean;
-}
-
-export interface Item extends Interval, Countable {
-  id: string;
-  kind: ToolKind | 'compaction' | 'approval';
-  name: string;
-  failed?: boolean;
-  /** The threads that a wait is for. Empty means any sub-agent. */
-  waitsFor?: string[];
-}
-
-export interface Steer extends Countable {
-  at: number;
-  fate: Fate;
-  /** When the fate became known. */
-  end?: number;
-  messages: number[];
-  /** The shim's number for the request that sent it. Missing if it never left the client's memory. */
-  input?: number;
-  via?: 'start' | 'steer';
-  followUp?: number;
-  /** It waits in the client's memory. */
-  queued?: boolean;
-  accepted?: boolean;
-  /** The turn id in Codex's reply. */
-  acceptedAs?: string;
-  echoed?: boolean;
-  outputFollowed?: boolean;
-  fateCounted?: true;
-}
-
-export interface Stall extends Interval, Countable {
-  phase: Phase;
-  /** It began as a quiet tool, and `phase` is what it has become. */
-  beganInTool?: boolean;
-  confirmed?: boolean;
-}
+// Only the fold writes to a turn. Every time in it is in milliseconds on its run's monotonic clock, except `startedAt`.
 
 export interface Ending {
   at: number;
   outcome: Exclude<Outcome, 'open'>;
   cause: Cause | null;
   status?: number;
+  /** That status was the answer to a WebSocket upgrade. */
+  onUpgrade?: boolean;
+  /** The timeout was inferred from when the client stopped Codex. */
   inferred?: boolean;
-  /** What the turn was waiting for. */
-  phase: Phase;
-  /** Decided only because the heartbeats stopped, so undone if the journal speaks again. */
-  presumed?: boolean;
+  /** It vanished because a new journal began in its session, so nobody had to wait for its heartbeats to stop. */
+  superseded?: boolean;
 }
 
-/** What the operator has been told about a turn. */
-export interface Told {
-  /** The notices sent about the incident that is open. */
-  alerts: ('follow_up_waiting' | 'tool_silent' | 'turn_silent')[];
-  /** The start of the silence that the latest incident is about. */
-  silentSince?: number;
-  outcome?: Outcome;
-  missing?: number;
+export type Life =
+  /** Only moments old, and about to be named by Codex or discarded. */
+  | { stage: 'provisional' }
+  | { stage: 'running' }
+  /** The client has given up or Codex has exited. It ends this way, unless Codex's last lines say otherwise. */
+  | { stage: 'stopping'; ending: Ending }
+  /** Its heartbeats stopped. It runs again if the journal speaks again. */
+  | { stage: 'vanished'; ending: Ending }
+  /** It has ended, and the fate of a steer is still unknown. */
+  | { stage: 'ended'; ending: Ending }
+  | { stage: 'settled'; ending: Ending }
+  /** A start-up that went well, and leaves no record. */
+  | { stage: 'discarded' }
+  /** A start-up that went well at last. It is no turn, but it keeps its record because a notice may name it. */
+  | { stage: 'recovered'; ending: Ending };
+
+/** What a turn is waiting for, or was when it ended. */
+export interface Wait {
+  phase: Phase;
+  since: number;
+  /** In the phase `subagent`, what the sub-agent waits for. */
+  subagentPhase?: Phase;
+  /** In the phase `hook`, the hook's event. */
+  hook?: string;
+  /** The request in flight: the turn's own, or that of the sub-agent that it waits for. */
+  request?: Pick<Attempt, 'start' | 'acknowledged' | 'lastFrame'>;
+}
+
+/** What the fold needs in order to read the next fact. Nothing outside the fold reads it. */
+export interface Scratch {
+  /** The id by which Codex now names the turn, if that is not `id`. */
+  wireId?: string;
+  /** Codex has sent `turn/started`. */
+  started?: boolean;
+  interruptAsked?: boolean;
+  /** Codex has gone back to the model, whatever commands are still open. */
+  backToModel?: boolean;
+  lastError?: Reason & { at: number };
+  fatal?: Reason & { at: number };
+  /** It was once taken to have vanished. */
+  revived?: boolean;
+  /** The indexes in `items` of those that are open. */
+  openItems: number[];
+  /** The milliseconds of the current silence that were spent in earlier phases. */
+  silentIn?: Partial<Record<Phase, number>>;
+  /** The tokens that each of Codex's two streams has reported. */
+  tokensFrom?: { log: Tokens; stdout: Tokens };
+  /** A measure of the memory that the turn's lists take. */
+  weight: number;
 }
 
 export interface Turn {
   /** Its number within the run. Unlike `id`, it is known from the start. */
   serial: number;
   id: string;
-  /** Codex's id, if an earlier record has it: the client gave up on that turn, and Codex carried it on. */
-  sharedId?: string;
+  /** Codex's other ids for it, after a reconnect or in a review. Each of them finds it. */
+  aliases?: string[];
   /** `startup` stands for a process or thread that has not come up yet. */
   kind: 'turn' | 'startup';
-  /** Only moments old, and about to be named by Codex or discarded. */
-  provisional?: boolean;
-  /** Codex has sent `turn/started`. */
-  started?: boolean;
+  startupStep?: StartupStep;
   group: string;
   threadId: string | null;
   parent?: { serial: number; id: string; rootId: string };
+  startedBy: StartedBy;
+  /** The series id of the scheduled task that began it, where the journal has it. */
+  task?: string;
   nanoclaw: boolean;
+  /** The model that answered. */
   model?: string;
   codexVersion?: string;
   logAvailable: boolean;
+  /** The length of the client's timer. */
   timeoutMs: number;
+  /** When the client's timer ends the turn. Missing if it has none. Rescue can move it. */
+  deadline?: number;
+  /** Set if rescue is on: its live rules, and whether it has left a dead request to Codex. */
+  rescue?: { rules: RescueKind[]; gaveUp?: boolean };
 
+  life: Life;
+  wait: Wait;
   startedAt: number;
   start: number;
   startup?: Interval;
-  prompt: { input?: number; messages: number[]; echoed?: boolean };
-
   lastProgress: number;
   longestSilence: number;
   firstOutput?: number;
-  firstError?: { at: number; source: (typeof ERROR_SOURCES)[number] };
-  lastError?: Reason & { at: number };
-  fatal?: Reason & { at: number };
-  interruptAsked?: boolean;
-  /** Codex has gone back to the model, whatever commands are still open. */
-  backToModel?: boolean;
+  firstError?: { at: number; source: ErrorSource };
 
-  /** A measure of the memory that the lists below take. */
-  weight: number;
+  prompt: Input;
+  steers: Steer[];
   attempts: Attempt[];
   faults: Fault[];
   items: Item[];
-  steers: Steer[];
   stalls: Stall[];
+  warnings: Warning[];
+  rescues: Rescue[];
+  /** The faults of sub-agents, from while it waited for them. */
+  subagentFaults?: Fault[];
   tokens: Tokens;
-
-  /** How it ends unless Codex's last lines say otherwise. */
-  ending?: Ending;
-  end?: Ending;
   /** Facts are missing from the journal. */
   gap?: boolean;
   /** It outgrew the limits, and some detail was left out. */
   truncated?: boolean;
-  /** It was presumed vanished, and then its journal spoke again. */
-  revived?: boolean;
-  /** A start-up that went well leaves no record. */
-  discarded?: boolean;
 
-  counted: { end?: true; firstOutput?: true; firstError?: true; tokens?: Tokens };
-  told?: Told;
+  scratch: Scratch;
 }
 
-/** Someone is waiting for an answer that the model has not begun. */
-export function isWaiting(steer: Steer): boolean {
-  return steer.fate === 'pending' ? !steer.outputFollowed : steer.fate === 'rejected' && steer.queued === true;
+/** How it ended, or how it is about to end. */
+export function endingOf({ life }: Turn): Ending | undefined {
+  return 'ending' in life ? life.ending : undefined;
 }
 
-export function isMissing({ fate }: { fate: Fate }): boolean {
-  return fate === 'lost' || fate === 'unanswered';
+/** How it ended. Undefined while it is open. */
+export function endOf(turn: Turn): Ending | undefined {
+  return turn.life.stage === 'stopping' ? undefined : endingOf(turn);
 }
 
-export function isTool(item: Item): item is Item & { kind: ToolKind } {
-  return item.kind !== 'approval' && item.kind !== 'compaction';
+/** It is under way, and nobody has given up on it. */
+export function isRunning({ life: { stage } }: Turn): boolean {
+  return stage === 'running' || stage === 'provisional';
+}
+
+export function isOpen(turn: Turn): boolean {
+  return isRunning(turn) || turn.life.stage === 'stopping';
+}
+
+/** The turn has ended, and the fate of every steer is known. */
+export function isSettled({ life: { stage } }: Turn): boolean {
+  return stage === 'settled' || stage === 'vanished' || stage === 'recovered';
+}
+
+/** A record whose id is about to change or go is not worth finding. */
+export function isListed({ life: { stage } }: Turn): boolean {
+  return stage !== 'provisional' && stage !== 'discarded';
 }
 
 /** Whether Codex means this turn by that id. */
 export function answersTo(turn: Turn, id: string): boolean {
-  return (turn.sharedId ?? turn.id) === id;
-}
-
-export function isFailure(outcome: Outcome): boolean {
-  return (FAILURES as readonly Outcome[]).includes(outcome);
-}
-
-/** The turn has ended, and the fate of every steer is known. */
-export function isSettled(turn: Turn): boolean {
-  return turn.end !== undefined && turn.steers.every((steer) => steer.fate !== 'pending');
-}
-
-/** A record whose id is about to change or go is not worth finding, unless it has ended or a notice names it. */
-export function isListed(turn: Turn): boolean {
-  return !turn.discarded && (!turn.provisional || turn.end !== undefined || turn.told !== undefined);
+  return (turn.scratch.wireId ?? turn.id) === id;
 }
 
 /** The turn's own "now": its end, or the run's clock while it is still running. */
 export function lastMoment(turn: Turn, now: number): number {
-  return (turn.end ?? turn.ending)?.at ?? now;
+  return endingOf(turn)?.at ?? now;
+}
+
+/** The wall time of a moment on the run's clock. */
+export function wallTimeOf(turn: Turn, at: number): number {
+  return turn.startedAt + at - turn.start;
+}
+
+/** What the turn really waits for: for a sub-agent, what that waits for. Severity and advice go by this. */
+export function underlyingPhase({ phase, subagentPhase }: Pick<Wait, 'phase' | 'subagentPhase'>): Phase {
+  return subagentPhase ?? phase;
 }

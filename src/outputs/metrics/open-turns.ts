@@ -1,4 +1,4 @@
-import { keepsFollowUpWaiting, phaseOf, silenceOf } from '../../core/turns/silence.js';
+import { keepsFollowUpWaiting, silenceOf } from '../../core/turns/silence.js';
 import { isWaiting, type Turn } from '../../core/turns/turn.js';
 import { METRICS, type Metric } from './catalogue.js';
 import type { Series } from './series.js';
@@ -12,7 +12,7 @@ export function showOpenTurns(series: Series, open: { turn: Turn; now: number }[
   ): void => {
     const values = new Map<string, [string[], number]>();
     for (const { turn, now } of open) {
-      const labels = [series.group(turn.group), ...('phase' in metric.labels ? [phaseOf(turn)] : [])];
+      const labels = [series.group(turn.group), ...('phase' in metric.labels ? [turn.wait.phase] : [])];
       const key = labels.join('\t');
       values.set(key, [
         labels,

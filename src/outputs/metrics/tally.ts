@@ -1,132 +1,94 @@
+import type { EventOf, RunEvent, TurnEvent } from '../../core/turns/events.js';
 import { VANISH_AFTER_MS } from '../../core/turns/fold.js';
 import { traceIdOf } from '../../core/turns/ids.js';
 import { firstFaultAt } from '../../core/turns/record.js';
-import {
-  isFailure,
-  isMissing,
-  isTool,
-  TOKEN_TYPES,
-  type Countable,
-  type Ending,
-  type Turn,
-} from '../../core/turns/turn.js';
+import type { Source } from '../../core/turns/source.js';
+import { isMissing, TOKEN_TYPES, underlyingPhase, type Turn } from '../../core/turns/turn.js';
+import type { Clock } from '../../clock.js';
 import { MAX_MODELS_PER_GROUP, METRICS, OVERFLOW, UNKNOWN_MODEL, type IncidentKind, type Metric } from './catalogue.js';
+import { tallyRateLimit } from './rate-limits.js';
 import type { Series } from './series.js';
 
-function firstTime(thing: Countable): boolean {
-  return !thing.counted && (thing.counted = true);
-}
-
-/** Adds what is new in one turn to the totals. Each thing is marked on the turn as it is counted. */
-class TurnTally {
-  private readonly group: string;
+/** Adds each event to the totals. */
+export class Tally {
+  readonly name = 'metrics';
 
   constructor(
     private readonly series: Series,
-    private readonly turn: Turn,
-    private readonly now: number,
-  ) {
-    this.group = series.group(turn.group);
-  }
+    private readonly clock: Clock,
+    private readonly nameOf: (source: Source) => string,
+  ) {}
 
   /** The work of a sub-agent is real work, and counts. Its ending and its stalls are its parent's story. */
-  run(): void {
-    this.retries();
-    this.steers();
-    this.tools();
-    this.tokens();
-    if (this.turn.parent) return;
-    this.stalls();
-    this.firsts();
-    const { end, counted } = this.turn;
-    if (!end || counted.end) return;
-    counted.end = true;
-    this.ending(end);
+  consume(event: RunEvent, source: Source): void {
+    if (event.type === 'rate_limit') return tallyRateLimit(this.series, this.nameOf(source), event.limit);
+    const group = this.series.group(event.turn.group);
+    this.work(group, event);
+    if (!event.turn.parent) this.story(group, event);
   }
 
-  private retries(): void {
-    for (const fault of this.turn.faults) {
-      if (!fault.retried || !(fault.settled || this.turn.end) || !firstTime(fault)) continue;
-      this.series.add(METRICS.retries, [this.group, fault.cause, String(!fault.reported)]);
-      if (!fault.reported) this.incident('hidden_retry', fault.at);
+  private work(group: string, event: TurnEvent): void {
+    const { series } = this;
+    switch (event.type) {
+      case 'retried':
+        series.add(METRICS.retries, [group, event.fault.cause, String(!event.fault.reported)]);
+        if (!event.fault.reported) this.incident(group, 'hidden_retry', event.time);
+        return;
+      case 'steer_sent':
+        return series.add(METRICS.steers, [group]);
+      case 'steer_decided': {
+        if (!isMissing(event.steer) || event.again) return;
+        const lost = event.steer.fate === 'lost';
+        series.add(lost ? METRICS.lostSteers : METRICS.unansweredSteers, [group]);
+        return this.incident(group, lost ? 'lost_steer' : 'unanswered_steer', noticedAt(event));
+      }
+      case 'tool_ended':
+        if (!event.again) series.add(METRICS.toolCalls, [group, event.tool.kind, event.result]);
+        return;
+      case 'tokens_used': {
+        const model = this.modelLabel(group, event.turn);
+        for (const type of TOKEN_TYPES) series.add(METRICS.tokens, [group, model, type], event.tokens[type]);
+        return;
+      }
+      default:
     }
   }
 
-  private steers(): void {
-    for (const steer of this.turn.steers) {
-      // A queued follow-up, and a turn/start that crosses the turn's end, may yet become a turn instead.
-      const isSteer = steer.via === 'steer' || steer.echoed || steer.fate !== 'pending';
-      if (isSteer && firstTime(steer)) this.series.add(METRICS.steers, [this.group]);
-      if (!isMissing(steer) || steer.fateCounted) continue;
-      steer.fateCounted = true;
-      const lost = steer.fate === 'lost';
-      this.series.add(lost ? METRICS.lostSteers : METRICS.unansweredSteers, [this.group]);
-      this.incident(lost ? 'lost_steer' : 'unanswered_steer', this.noticedAt(Math.max(steer.at, steer.end!)));
+  private story(group: string, event: TurnEvent): void {
+    switch (event.type) {
+      case 'stall_began':
+        return this.series.add(METRICS.stalls, [group, event.stall.phase]);
+      case 'stall_ended':
+        // The gauge shows a stall that lasts. This shows one that began and ended between two scrapes.
+        return this.incident(group, underlyingPhase(event.stall) === 'tool' ? 'tool_stall' : 'stall', noticedAt(event));
+      case 'first_output':
+        return this.observe(METRICS.timeToFirstOutput, [group], event.turn, event.at);
+      case 'first_error':
+        return this.observe(METRICS.timeToFirstError, [group, event.source], event.turn, event.at);
+      case 'turn_ended':
+        return event.again ? undefined : this.ending(group, event);
+      default:
     }
   }
 
-  private tools(): void {
-    for (const item of this.turn.items) {
-      if (!isTool(item)) continue;
-      if ((item.end === undefined && !this.turn.end) || !firstTime(item)) continue;
-      this.series.add(METRICS.toolCalls, [
-        this.group,
-        item.kind,
-        item.end === undefined ? 'unfinished' : item.failed ? 'failed' : 'ok',
-      ]);
-    }
-  }
-
-  private tokens(): void {
-    const { tokens, counted } = this.turn;
-    if (TOKEN_TYPES.every((type) => tokens[type] === (counted.tokens?.[type] ?? 0))) return;
-    const model = this.modelLabel();
-    for (const type of TOKEN_TYPES)
-      this.series.add(METRICS.tokens, [this.group, model, type], tokens[type] - (counted.tokens?.[type] ?? 0));
-    counted.tokens = { ...tokens };
-  }
-
-  private modelLabel(): string {
-    const model = this.turn.model ?? UNKNOWN_MODEL;
-    if (this.series.get(METRICS.tokens, [this.group, model, 'input']) > 0) return model;
-    const models = new Set(
-      this.series.seen(METRICS.tokens).flatMap(([group, seen]) => (group === this.group ? [seen] : [])),
-    );
+  private modelLabel(group: string, turn: Turn): string {
+    const model = turn.model ?? UNKNOWN_MODEL;
+    if (this.series.get(METRICS.tokens, [group, model, 'input']) > 0) return model;
+    const models = new Set(this.series.seen(METRICS.tokens).flatMap(([own, seen]) => (own === group ? [seen] : [])));
     return models.has(model) || models.size < MAX_MODELS_PER_GROUP ? model : OVERFLOW;
   }
 
-  private stalls(): void {
-    for (const stall of this.turn.stalls) {
-      if (firstTime(stall)) this.series.add(METRICS.stalls, [this.group, stall.beganInTool ? 'tool' : stall.phase]);
-      // The gauge shows a stall that lasts. This shows one that began and ended between two scrapes.
-      const ended = stall.end ?? this.turn.end?.at;
-      if (ended !== undefined) this.incident(stall.phase === 'tool' ? 'tool_stall' : 'stall', this.noticedAt(ended));
-    }
-  }
-
-  private firsts(): void {
-    const { firstOutput, firstError, counted, kind, end } = this.turn;
-    if (firstOutput !== undefined && !counted.firstOutput) {
-      counted.firstOutput = true;
-      this.observe(METRICS.timeToFirstOutput, firstOutput);
-    }
-    // A start-up that has failed can still be rescued.
-    if (firstError && !counted.firstError && (kind === 'turn' || end)) {
-      counted.firstError = true;
-      this.observe(METRICS.timeToFirstError, firstError.at, firstError.source);
-    }
-  }
-
-  private ending({ outcome, cause, at }: Ending): void {
-    const { series, group, turn } = this;
+  private ending(group: string, event: EventOf<'turn_ended'>): void {
+    const { series } = this;
+    const { turn, ending } = event;
+    const { outcome, cause, at } = ending;
     series.add(METRICS.turns, [group, outcome]);
-    this.observe(METRICS.turnDuration, at);
+    this.observe(METRICS.turnDuration, [group], turn, at);
     const fault = firstFaultAt(turn);
-    if (fault !== undefined) this.observe(METRICS.timeToFirstFault, fault);
-    this.describeCodex();
+    if (fault !== undefined) this.observe(METRICS.timeToFirstFault, [group], turn, fault);
+    this.describeCodex(group, turn);
 
-    // Journals are not read in the order in which they were written, so an old ending must not undo a newer one.
-    const time = this.timestamp(at);
+    const time = this.timestamp(event.time);
     const isLatest = time >= series.get(METRICS.lastCompleted, [group]);
     if (outcome === 'completed' && isLatest) {
       series.set(METRICS.lastCompleted, [group], time);
@@ -135,16 +97,16 @@ class TurnTally {
       );
       if (!failedSince) series.set(METRICS.consecutiveFailures, [group], 0);
     }
-    if (!isFailure(outcome) || !cause) return;
+    if (!cause) return;
     series.add(METRICS.failures, [group, cause]);
     if (isLatest) series.add(METRICS.consecutiveFailures, [group]);
     const byCause = cause === 'auth' || cause === 'usage_limit' ? cause : undefined;
-    if (outcome === 'timeout') this.incident('timeout', at);
-    if (byCause || outcome !== 'timeout') this.incident(byCause ?? 'other_failure', this.noticedAt(at));
+    if (outcome === 'timeout') this.incident(group, 'timeout', event.time);
+    if (byCause || outcome !== 'timeout') this.incident(group, byCause ?? 'other_failure', noticedAt(event));
   }
 
-  private describeCodex(): void {
-    const { series, group, turn } = this;
+  private describeCodex(group: string, turn: Turn): void {
+    const { series } = this;
     if (turn.kind === 'turn') series.set(METRICS.logMissing, [group], Number(!turn.logAvailable));
     if (!turn.codexVersion || series.get(METRICS.codexInfo, [group, turn.codexVersion])) return;
     for (const labels of series.seen(METRICS.codexInfo))
@@ -152,33 +114,25 @@ class TurnTally {
     series.set(METRICS.codexInfo, [group, turn.codexVersion], 1);
   }
 
-  /** A vanished turn ends at its last heartbeat, but nobody can know until a minute later. */
-  private noticedAt(at: number): number {
-    return this.turn.end?.presumed && at >= this.turn.end.at ? at + VANISH_AFTER_MS : at;
+  private timestamp(time: number): number {
+    return Math.min(this.clock.wall(), time) / 1000;
   }
 
-  private timestamp(at: number): number {
-    return Math.min(this.now, this.turn.startedAt + at - this.turn.start) / 1000;
-  }
-
-  private incident(kind: IncidentKind, at: number): void {
-    const labels = [this.group, kind];
-    const last = this.series.get(METRICS.lastIncident, labels);
+  private incident(group: string, kind: IncidentKind, time: number): void {
+    const last = this.series.get(METRICS.lastIncident, [group, kind]);
     // A time in the future was set before the wall clock jumped back.
-    this.series.set(METRICS.lastIncident, labels, Math.max(last * 1000 > this.now ? 0 : last, this.timestamp(at)));
+    const kept = last * 1000 > this.clock.wall() ? 0 : last;
+    this.series.set(METRICS.lastIncident, [group, kind], Math.max(kept, this.timestamp(time)));
   }
 
-  private observe(metric: Metric, at: number, ...labels: string[]): void {
-    const value = Math.max(0, at - this.turn.start) / 1000;
-    this.series.observe(metric, [this.group, ...labels], {
-      traceId: traceIdOf(this.turn),
-      value,
-      at: this.timestamp(at) * 1000,
-    });
+  private observe(metric: Metric, labels: string[], turn: Turn, at: number): void {
+    const elapsed = Math.max(0, at - turn.start);
+    const time = this.timestamp(turn.startedAt + elapsed) * 1000;
+    this.series.observe(metric, labels, { traceId: traceIdOf(turn), value: elapsed / 1000, at: time });
   }
 }
 
-/** `now` is the host's wall time. */
-export function tallyTurn(series: Series, turn: Turn, now: number): void {
-  if (!turn.discarded || turn.stalls.length > 0) new TurnTally(series, turn, now).run();
+/** A vanished turn ends at its last heartbeat, but nobody can know until a minute later. */
+function noticedAt({ turn, time }: TurnEvent): number {
+  return turn.life.stage === 'vanished' ? time + VANISH_AFTER_MS : time;
 }

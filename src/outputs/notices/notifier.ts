@@ -1,7 +1,11 @@
 import type { Clock } from '../../clock.js';
 import type { Outbox } from '../../store/outbox.js';
 import { recordOf } from '../../core/turns/record.js';
+import type { RunEvent } from '../../core/turns/events.js';
+import type { OpenTurn, Source } from '../../core/turns/source.js';
 import type { Turn } from '../../core/turns/turn.js';
+import type { Database } from '../../store/database.js';
+import { loadTold, saveTold } from '../../store/told.js';
 import type { Thresholds } from '../../core/incidents/alerts.js';
 import { newsOf } from '../../core/incidents/news.js';
 import { noticeFor } from './notice.js';
@@ -13,26 +17,39 @@ export interface NotifierOptions {
   /** When this service started. What ended before then was missed. */
   startedAt: number;
   publicUrl(): string;
+  dropped(receiver: string, count: number): void;
 }
 
 /** Turns what happens to turns into notices in the outbox. Call it inside the transaction that stores the turn. */
 export class Notifier {
+  readonly name = 'notices';
   private readonly posted = new Set<string>();
+  private readonly changed = new Map<Turn, OpenTurn>();
 
   constructor(
+    private readonly database: Database,
     private readonly outbox: Outbox,
     private readonly clock: Clock,
     private readonly options: NotifierOptions,
   ) {}
 
-  /** Returns whether it changed the turn. `alive` says that the turn's journal has been heard from lately. */
-  consider(turn: Turn, now: number, alive: boolean): boolean {
+  consume({ type, turn, at }: RunEvent, source: Source): void {
+    const telling = ['turn_settled', 'stall_ended', 'ending_retracted', 'startup_succeeded'].includes(type);
+    if (turn && telling) this.changed.set(turn, { turn, source, now: at, alive: false });
+  }
+
+  watch(open: OpenTurn[]): void {
+    for (const one of open) this.consider(one);
+  }
+
+  private consider({ turn, source, now, alive }: OpenTurn): void {
     const { receivers, thresholds, startedAt } = this.options;
-    if (turn.parent || receivers.length === 0) return false;
+    if (turn.parent || receivers.length === 0) return;
+    const told = loadTold(this.database, source.run, turn.serial);
     const wall = this.clock.wall();
     // If the wall clock has jumped back to before the start, nothing can be dated against it.
     const watchingSince = wall < startedAt ? -Infinity : turn.start + startedAt - turn.startedAt;
-    const news = newsOf(turn, { now, watchingSince, alive }, thresholds);
+    const news = newsOf(turn, told, { now, watchingSince, alive }, thresholds);
     for (const item of news) {
       const notice = noticeFor(item, recordOf(turn, now), thresholds, this.options.publicUrl());
       const missed = 'missed' in item && item.missed;
@@ -47,13 +64,15 @@ export class Notifier {
         });
       this.posted.add(notice.group);
     }
-    return news.length > 0;
+    if (news.length > 0) saveTold(this.database, source.run, turn.serial, told);
   }
 
-  /** Keeps the outbox within its limit. */
-  trim(dropped: (receiver: string, count: number) => void): void {
+  /** Tells of what has changed, and keeps the outbox within its limit. */
+  save(): void {
+    for (const changed of this.changed.values()) this.consider(changed);
+    this.changed.clear();
     for (const group of this.posted)
-      for (const { name } of this.options.receivers) dropped(name, this.outbox.trim(name, group));
+      for (const { name } of this.options.receivers) this.options.dropped(name, this.outbox.trim(name, group));
     this.posted.clear();
   }
 }

@@ -1,10 +1,10 @@
-import type { Attempt, Fault, Turn } from '../../core/turns/turn.js';
+import { endOf, type Attempt, type Fault, type Turn } from '../../core/turns/turn.js';
 import { HTTP_STATUS } from './attributes.js';
 import { genAi, usage, type Draft } from './draft.js';
 
 function attemptDraft(turn: Turn, attempt: Attempt, key: string): Draft {
   const fault = turn.faults[attempt.fault ?? -1];
-  const unfinished = attempt.end === undefined ? turn.end?.cause : undefined;
+  const unfinished = attempt.end === undefined ? endOf(turn)?.cause : undefined;
   const attributes = { 'turnwatch.transport': attempt.transport, [HTTP_STATUS]: fault?.status };
   const error = fault?.cause ?? unfinished;
   return {

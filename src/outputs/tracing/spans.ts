@@ -1,6 +1,6 @@
 import { digest, traceIdOf } from '../../core/turns/ids.js';
 import { recordOf } from '../../core/turns/record.js';
-import { isMissing, lastMoment, type Turn } from '../../core/turns/turn.js';
+import { endOf, isMissing, lastMoment, type Turn } from '../../core/turns/turn.js';
 import { ERROR_TYPE, GEN_AI, HTTP_STATUS } from './attributes.js';
 import { genAi, usage, type Attributes, type Draft, type SpanRole } from './draft.js';
 import { modelCalls } from './model-calls.js';
@@ -88,15 +88,16 @@ function troubleDrafts(turn: Turn): Draft[] {
     const note = [phase, confirmed ? 'confirmed' : 'suspected', recovered && 'recovered'];
     return { role: 'stall', name: 'codex.stall', key: `stall ${index}`, start, end, attributes, note };
   });
-  if (turn.end?.outcome !== 'timeout') return [...stalls, ...steers];
-  const inferred = turn.end.inferred === true;
+  const ending = endOf(turn);
+  if (ending?.outcome !== 'timeout') return [...stalls, ...steers];
+  const inferred = ending.inferred === true;
   const attributes = { 'turnwatch.timeout.inferred': inferred };
   const timeout: Draft = {
     role: 'timeout',
     name: 'codex.timeout',
     key: 'timeout',
     start: turn.lastProgress,
-    error: turn.end.cause,
+    error: ending.cause,
     attributes,
     note: [inferred && 'inferred'],
   };

@@ -21,6 +21,6 @@ export function turnView(lookup: Lookup, found: FoundTurn): TurnView {
     before: lookup.neighbour(found, 'before')?.record,
     after: lookup.neighbour(found, 'after')?.record,
     // A turn that vanished is corrected if its journal speaks again.
-    live: family.some(({ turn }) => !isSettled(turn) || turn.end?.presumed),
+    live: family.some(({ turn }) => !isSettled(turn) || turn.life.stage === 'vanished'),
   };
 }
