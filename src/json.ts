@@ -16,9 +16,16 @@ export function text(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-/** The only way for a string from the wire into a journal. Anything that could be prose is dropped. */
+/**
+ * The only way for a string from the wire into a journal. Anything that could be prose is dropped, but a password
+ * looks like a name, so use it only on values that the model cannot choose.
+ */
 export function name(value: unknown): string | undefined {
   return typeof value === 'string' && NAME.test(value) ? value : undefined;
+}
+
+export function oneOf<T extends string>(known: readonly T[], value: unknown): T | undefined {
+  return known.find((candidate) => candidate === value);
 }
 
 /** Codex's log writes some numbers as strings. */
@@ -29,7 +36,7 @@ export function count(value: unknown): number {
 
 /** The JSON object on a line, past any banner or terminal escape in front of it. */
 export function parseLine(line: string): Fields | undefined {
-  const start = line.indexOf('{"');
+  const start = line.search(/\{\s*"/);
   if (start < 0) return undefined;
   try {
     return fields(JSON.parse(line.slice(start)));

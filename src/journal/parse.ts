@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { Compile } from 'typebox/schema';
 import { FACT_FIELDS, STAMP, type Fact } from './facts.js';
+import { safeToolName } from './format.js';
 
 const VALIDATORS = new Map(
   Object.entries(FACT_FIELDS).map(([type, fields]) => [type, Compile(Type.Object({ ...STAMP, ...fields }))]),
@@ -15,7 +16,10 @@ export function parseFact(line: string): Fact | undefined {
   if (line.length < SHORTEST_FACT || line.length > MAX_LINE_BYTES || !line.startsWith('{')) return undefined;
   try {
     const value = JSON.parse(line) as { type: string };
-    return VALIDATORS.get(value.type)?.Check(value) ? (value as Fact) : undefined;
+    if (!VALIDATORS.get(value.type)?.Check(value)) return undefined;
+    const fact = value as Fact;
+    if (fact.type === 'item_started') fact.name = safeToolName(fact.name);
+    return fact;
   } catch {
     return undefined;
   }

@@ -1,8 +1,10 @@
 import type { Reason } from '../journal/facts.js';
-import type { Cause } from '../journal/format.js';
-import { count, fields, text } from '../json.js';
+import type { Cause, Detail } from '../journal/format.js';
+import { count, fields, text, type Fields } from '../json.js';
 
-const BY_VARIANT: [RegExp, Cause][] = [
+type Rule = [RegExp, Cause, Detail?];
+
+const BY_VARIANT: Rule[] = [
   [/^usageLimitExceeded$|SpendLimitExceeded$/, 'usage_limit'],
   [/^rateLimitExceeded$/, 'rate_limit'],
   [/^serverOverloaded$/, 'overloaded'],
@@ -10,9 +12,42 @@ const BY_VARIANT: [RegExp, Cause][] = [
   [/^unauthorized$/, 'auth'],
   [/^internalServerError$/, 'server_error'],
   [/^badRequest$/, 'bad_request'],
+  [/^sessionBudgetExceeded$/, 'usage_limit', 'session_budget'],
+  [/^flexUnavailable$/, 'overloaded', 'flex_unavailable'],
+  [/^policyCapacityUnavailable$/, 'overloaded'],
+  [/^modelNotFound$/, 'not_found'],
+  [/Policy(Violation)?$/, 'policy'],
+  [/^inferenceHookDenied$/, 'policy', 'inference_hook'],
+  [/^tooManyDenials$/, 'other', 'too_many_denials'],
+  [/^sandboxError$/, 'other', 'sandbox'],
 ];
 
-const BY_TEXT: [RegExp, Cause][] = [
+/** With a ChatGPT login Codex first looks the account up. A status in these errors is the lookup's, not the model's. */
+const BY_ACCOUNT_LOOKUP: Rule[] = [
+  [/workspace routing (requires|discovery unauthorized)|workspace missing from routing/i, 'auth', 'account_missing'],
+  [/workspace routing discovery/i, 'connect_failed', 'account_lookup'],
+];
+
+/** OpenAI answers 400 or 404 to very different mistakes, and only the body tells them apart. */
+const BY_BODY: Rule[] = [
+  [/\b(cyber|bio)_policy\b|misalignment_policy|content_policy_violation|violating our usage polic/i, 'policy'],
+  [
+    /\binput\[\d+\]|encrypted[_ ]content|no tool (output|call) found for|\bitem (with id )?'\w+' (not found|of type)/i,
+    'bad_history',
+  ],
+  [/model_not_found|\bmodel\b.{0,80}\b(does not exist|not found)|model is not supported/i, 'not_found'],
+];
+
+/** Codex's wording when it refuses one of the client's requests, or gives up on starting. */
+const BY_REFUSAL: Rule[] = [
+  [/thread not found|no rollout found/i, 'thread_missing'],
+  [/required MCP servers failed/i, 'other', 'mcp_required'],
+  [/database is locked/i, 'other', 'database_locked'],
+  [/failed to (initialize sqlite|open state DB)/i, 'other', 'database'],
+  [/(error (loading|parsing)|failed to (load|reload)) (default )?config|error parsing -c/i, 'other', 'config'],
+];
+
+const BY_TEXT: Rule[] = [
   [/idle timeout/i, 'idle_timeout'],
   // Codex's log and its retry notices carry no variant, only its fixed wording for one.
   [/hit your usage limit|quota exceeded/i, 'usage_limit'],
@@ -30,17 +65,20 @@ const BY_TEXT: [RegExp, Cause][] = [
 
 const STATUS_IN_TEXT = /(?:\bstatus"?:? ?|^http |HTTP error: )([1-5]\d\d)\b/;
 
-function match(table: [RegExp, Cause][], subject: string): Cause | undefined {
-  return table.find(([pattern]) => pattern.test(subject))?.[1];
+function match(rules: Rule[], subject: string): Reason | undefined {
+  const rule = rules.find(([pattern]) => pattern.test(subject));
+  return rule && { cause: rule[1], detail: rule[2] };
 }
 
-function byStatus(status: number | undefined, onUpgrade: boolean): Cause | undefined {
-  if (status === undefined || status === 200) return undefined;
-  if (status === 401) return 'auth';
-  if (status === 429) return 'rate_limit';
-  if (status >= 500) return 'server_error';
-  if (onUpgrade) return 'upgrade_refused';
-  return status === 400 ? 'bad_request' : undefined;
+function byStatus(status: number | undefined, onUpgrade: boolean): Reason | undefined {
+  if (status === undefined) return undefined;
+  if (status === 401) return { cause: 'auth' };
+  if (status === 429) return { cause: 'rate_limit' };
+  if (status >= 500) return { cause: 'server_error' };
+  if (onUpgrade) return { cause: 'upgrade_refused' };
+  if (status === 403) return { cause: 'forbidden' };
+  if (status === 404) return { cause: 'not_found' };
+  return status === 400 ? { cause: 'bad_request' } : undefined;
 }
 
 interface Evidence {
@@ -54,22 +92,28 @@ interface Evidence {
 export function reasonFor({ message, variant = '', status, onUpgrade }: Evidence): Reason {
   const code = count(status) || count(STATUS_IN_TEXT.exec(message)?.[1]);
   const httpStatus = code >= 100 && code <= 599 ? code : undefined;
-  const cause =
-    match(BY_VARIANT, variant) ??
-    byStatus(httpStatus, onUpgrade ?? /url: wss?:/.test(message)) ??
-    (onUpgrade && httpStatus === 200 ? 'upgrade_refused' : undefined) ??
-    match(BY_TEXT, message) ??
-    (onUpgrade ? 'connect_failed' : 'other');
-  return { cause, status: httpStatus };
+  const upgrade = onUpgrade ?? /url: wss?:/.test(message);
+  const broad = match(BY_VARIANT, variant) ??
+    match(BY_ACCOUNT_LOOKUP, message) ??
+    byStatus(httpStatus, upgrade) ??
+    match(BY_TEXT, message) ?? { cause: onUpgrade ? 'connect_failed' : 'other' };
+  const bodyDecides = broad.cause === 'bad_request' || (broad.cause === 'not_found' && variant !== 'modelNotFound');
+  const reason = (bodyDecides && match(BY_BODY, message)) || broad;
+  return { ...reason, status: httpStatus, upgrade: (upgrade && httpStatus !== undefined) || undefined };
 }
 
-/** The reason in an `error` notification, a failed `turn/completed` or an RPC error. */
+/** The reason in an `error` notification or a `turn/completed`. */
 export function reasonForError(value: unknown): Reason {
   const error = fields(value);
   const info = error.codexErrorInfo;
   const [variant, details] = Object.entries(fields(info))[0] ?? [text(info)];
   const message = `${text(error.message)} ${text(error.additionalDetails)}`;
   return reasonFor({ message, variant, status: fields(details).httpStatusCode });
+}
+
+/** The reason in an RPC error, or in the last words of a Codex that could not start. */
+export function reasonForRefusal(error: Fields): Reason {
+  return match(BY_REFUSAL, text(error.message)) ?? reasonForError({ ...fields(error.data), ...error });
 }
 
 /** The 2 in "Reconnecting... 2/5". It pairs a notice on stdout with its line in the log. */

@@ -1,6 +1,7 @@
 import type { Recorder } from './recorder.js';
 
-const FROM_MODEL = /^item\/(agentMessage|reasoning|plan)\//;
+const FROM_MODEL = /^item\/(agentMessage\/|reasoning\/|plan\/|fileChange\/patchUpdated)/;
+/** How Codex begins a delta. A line in any other form is parsed in full, which is only slower. */
 const OPENING = /^\{"method":"[\w/]+","params":\{"threadId":"[\w-]+","turnId":"[\w-]+"/;
 const LF = 0x0a;
 /** Enough for a few sub-agents that stream at once. */

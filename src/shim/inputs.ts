@@ -41,6 +41,11 @@ export class Inputs {
     return this.followUps;
   }
 
+  /** A compaction or a review: it has no text, and no echo is its own. */
+  sendPromptless(): number {
+    return ++this.inputs;
+  }
+
   send(thread: string, params: Fields): { input: number; followUp: number | undefined } {
     const opening = openingOf(params.input);
     const followUp = takeFirst(this.queued, (queued) => queued.opening === opening)?.followUp;

@@ -3,3 +3,26 @@ export const codexLogEnv = Object.freeze({
   LOG_FORMAT: 'json',
   RUST_LOG: 'error,codex_core::responses_retry=warn,codex_core::client=warn,codex_otel.trace_safe=info',
 });
+
+/** The header of each WebSocket frame received. One segment shorter, this target logs every payload as hex. */
+export const FRAME_TARGET = 'tungstenite::protocol::frame::frame';
+/**
+ * One line for each connection, which shows that this filter is in force even if no frame ever comes.
+ * At `trace`, this target logs the API key.
+ */
+export const HANDSHAKE_TARGET = 'tungstenite::handshake::client';
+/** A span that opens as an HTTP request leaves. */
+export const HTTP_TARGET = 'codex_api::endpoint::responses';
+
+/** `codexLogEnv`, and the lines that show whether a request was acknowledged. Each frame adds 2 kB to stderr. */
+export const codexFrameLogEnv = Object.freeze({
+  ...codexLogEnv,
+  RUST_LOG: [
+    codexLogEnv.RUST_LOG,
+    `${FRAME_TARGET}=trace`,
+    `${HANDSHAKE_TARGET}=debug`,
+    `${HTTP_TARGET}=info`,
+    // Targets match by prefix, and this one logs response headers at `info`.
+    `${HTTP_TARGET}_websocket=error`,
+  ].join(','),
+});

@@ -1,10 +1,13 @@
 import type { Clock } from '../clock.js';
 import type { Fact, FactOf, Observation } from '../journal/facts.js';
 import { FORMAT_VERSION } from '../journal/format.js';
+import { Acknowledgements } from './acknowledgements.js';
 import { CodexLog } from './codex-log.js';
 import { Lines } from './lines.js';
 import { Protocol } from './protocol.js';
 import { Recorder } from './recorder.js';
+import { Threads } from './threads.js';
+import { ItemIds } from './tools.js';
 
 /** NanoClaw's timer. */
 export const DEFAULT_TURN_TIMEOUT_SECONDS = 600;
@@ -15,38 +18,57 @@ export type Header = Pick<FactOf<'journal'>, 'run' | 'shim' | 'turnTimeoutMs'>;
 /** The shim's core: the bytes of one app-server process in, facts out. It does no I/O. */
 export class Observer {
   private readonly recorder: Recorder;
+  private readonly acknowledgements: Acknowledgements;
   private readonly protocol: Protocol;
   private readonly channels: Record<Channel, Lines>;
+  private readonly listeners: ((fact: Fact) => void)[] = [];
+  private readonly untold: Fact[] = [];
+  private telling = false;
   private exited = false;
 
   constructor(header: Header, clock: Clock, write: (fact: Fact) => void) {
-    const recorder = (this.recorder = new Recorder(clock, write));
-    const protocol = (this.protocol = new Protocol(recorder));
+    const recorder = (this.recorder = new Recorder(clock, (fact) => {
+      write(fact);
+      if (this.listeners.length > 0) this.untold.push(fact);
+    }));
+    const acknowledgements = (this.acknowledgements = new Acknowledgements(recorder));
+    const shared = { recorder, acknowledgements, threads: new Threads(), ids: new ItemIds() };
+    const protocol = (this.protocol = new Protocol(shared));
     this.channels = {
       stdin: new Lines({ line: (line) => protocol.fromClient(line) }),
       stdout: new Lines({
         line: (line) => protocol.fromCodex(line),
         skim: (chunk, start) => protocol.deltas.skim(chunk, start),
       }),
-      stderr: new Lines(new CodexLog(recorder)),
+      stderr: new Lines(new CodexLog(shared)),
     };
     recorder.record({ type: 'journal', version: FORMAT_VERSION, ...header });
   }
 
+  /**
+   * Tells the listener of every fact from now on, in order. It is called once the bytes in hand have been read, so it
+   * may write to Codex or note facts of its own. What it throws is dropped.
+   */
+  subscribe(listener: (fact: Fact) => void): void {
+    this.listeners.push(listener);
+  }
+
   read(channel: Channel, chunk: Buffer): void {
-    this.recorder.readClock();
+    this.catchUp();
     this.channels[channel].push(chunk);
+    this.tell();
   }
 
   /** Records something that is not on the wire, such as a signal or the client's verdict. */
   note(observation: Observation): void {
     this.exited ||= observation.type === 'exit';
-    this.recorder.readClock();
+    this.catchUp();
     this.recorder.record(observation);
+    this.tell();
   }
 
-  followUp(message: string, messages: number[]): void {
-    this.note({ type: 'follow_up', followUp: this.protocol.inputs.queue(message), messages });
+  followUp(message: string, messages: number[], task?: boolean): void {
+    this.note({ type: 'follow_up', followUp: this.protocol.requests.inputs.queue(message), messages, task });
   }
 
   /** Leaves a gap in the facts' numbers. */
@@ -55,8 +77,9 @@ export class Observer {
   }
 
   tick(): void {
-    this.recorder.readClock();
+    this.catchUp();
     this.recorder.tick(this.anythingOpen);
+    this.tell();
   }
 
   get needsTicks(): boolean {
@@ -65,5 +88,25 @@ export class Observer {
 
   private get anythingOpen(): boolean {
     return !this.exited && this.protocol.anythingOpen;
+  }
+
+  private catchUp(): void {
+    this.recorder.readClock();
+    this.acknowledgements.recordFrame();
+  }
+
+  private tell(): void {
+    if (this.telling) return;
+    this.telling = true;
+    for (let fact; (fact = this.untold.shift());) {
+      for (const listener of this.listeners) {
+        try {
+          listener(fact);
+        } catch {
+          // A listener's fault must cost neither the journal nor the other listeners a fact.
+        }
+      }
+    }
+    this.telling = false;
   }
 }

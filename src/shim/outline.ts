@@ -3,7 +3,7 @@ const KEPT_ELEMENTS = 16;
 const KEPT_DEPTH = 6;
 const MAX_BYTES = 1024 * 1024;
 
-const [QUOTE, BACKSLASH, COMMA, LETTER_U] = [0x22, 0x5c, 0x2c, 0x75];
+const [QUOTE, BACKSLASH, COMMA, LETTER_U, SPACE] = [0x22, 0x5c, 0x2c, 0x75, 0x20];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 /**
@@ -62,6 +62,7 @@ export class Outline {
   }
 
   private structureByte(byte: number): void {
+    if (byte <= SPACE) return;
     if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
       this.keep(byte);
       this.depth++;

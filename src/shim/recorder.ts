@@ -18,7 +18,7 @@ export class Recorder {
   private heartbeatAt = 0;
   private failureAt = -Infinity;
   private readonly held = new Map<string, Progress>();
-  private lastProgressAt = -Infinity;
+  private readonly lastProgressAt = { model: -Infinity, tool: -Infinity };
 
   constructor(
     private readonly clock: Clock,
@@ -31,24 +31,32 @@ export class Recorder {
     this.now = Math.round(this.clock.monotonic() - this.origin);
   }
 
+  get wall(): number {
+    return Math.round(this.clock.wall());
+  }
+
   record(observation: Observation): void {
     // Held progress goes first, so that the journal keeps the order in which things happened.
-    for (const progress of this.held.values()) this.release(progress);
+    this.releaseAll();
     this.stamp(observation);
     if (FAILURE_REPORTS.has(observation.type)) this.failureAt = this.now;
     const failureIsFresh = this.now < this.failureAt + HEARTBEAT_AFTER_FAILURE_MS;
     this.heartbeatAt = this.now + (failureIsFresh ? HEARTBEAT_AFTER_FAILURE_MS : HEARTBEAT_EVERY_MS);
   }
 
+  /** The model's output and a tool's are held apart, because a tool's is no progress while the model is awaited. */
   progress(thread: string, turn: string, fromModel: boolean): void {
     this.releaseOld();
-    const progress = this.held.get(turn) ?? { type: 'progress', thread, turn, first: this.now, last: this.now };
-    progress.last = this.now;
-    if (fromModel) progress.model ??= this.now;
-    this.held.set(turn, progress);
+    const { now } = this;
+    const source = fromModel ? 'model' : 'tool';
+    const key = `${source} ${turn}`;
+    const model = fromModel ? now : undefined;
+    const progress = this.held.get(key) ?? { type: 'progress', thread, turn, first: now, last: now, model };
+    progress.last = now;
+    this.held.set(key, progress);
     // The end of a silence is news, and is not held back.
-    if (this.now - this.lastProgressAt >= PROGRESS_EVERY_MS) this.release(progress);
-    this.lastProgressAt = this.now;
+    if (now - this.lastProgressAt[source] >= PROGRESS_EVERY_MS) this.releaseAll();
+    this.lastProgressAt[source] = now;
   }
 
   tick(anythingOpen: boolean): void {
@@ -65,19 +73,23 @@ export class Recorder {
   }
 
   private releaseOld(): void {
-    for (const progress of this.held.values()) {
+    for (const [key, progress] of this.held) {
       if (this.now - progress.first < PROGRESS_EVERY_MS) return;
-      this.release(progress);
+      this.release(key, progress);
     }
   }
 
-  private release(progress: Progress): void {
-    this.held.delete(progress.turn);
+  private releaseAll(): void {
+    for (const [key, progress] of this.held) this.release(key, progress);
+  }
+
+  private release(key: string, progress: Progress): void {
+    this.held.delete(key);
     this.stamp(progress);
     this.heartbeatAt = Math.max(this.heartbeatAt, this.now + HEARTBEAT_AFTER_FAILURE_MS * 2);
   }
 
   private stamp(observation: Observation): void {
-    this.write({ ...observation, n: this.next++, wall: Math.round(this.clock.wall()), mono: this.now });
+    this.write({ ...observation, n: this.next++, wall: this.wall, mono: this.now });
   }
 }

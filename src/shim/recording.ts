@@ -50,7 +50,7 @@ function* rowsOf(recording: Buffer, file: string): Generator<Row> {
 function wallAtStart(rows: Iterable<Row>): number {
   for (const { t, data } of rows) {
     const [, logged, emitted] =
-      /^\{"timestamp":"([^"]{20,40})"|"(?:emitted|started)AtMs":(\d{13})\}/.exec(text(data)) ?? [];
+      /"timestamp"\s*:\s*"([^"]{20,40})"|"(?:emitted|started)AtMs"\s*:\s*(\d{13})\s*[,}]/.exec(text(data)) ?? [];
     const wall = logged ? Date.parse(logged) : Number(emitted);
     if (wall > t) return Math.round(wall - t);
   }

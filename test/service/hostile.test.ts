@@ -133,7 +133,7 @@ test('floods of group and model names share one label past the cap, and are stil
 test('a journal from a newer shim is left unread, with a remedy', async () => {
   const harness = new Harness();
   const journal = harness.journal().start().complete();
-  harness.append(harness.pathOf(journal), journal.text().replace('"version":1', '"version":2'));
+  harness.append(harness.pathOf(journal), journal.text().replace(/"version":\d+/, '"version":99'));
   await harness.pass(2);
   expect([await refusals(harness, 'newer_format'), await harness.metric('facts_total')]).toEqual([1, 0]);
   expect(harness.service.health().warnings).toMatchObject([{ message: expect.stringContaining('upgrade turnwatch') }]);

@@ -15,7 +15,7 @@ test.each([
   [disconnected(503), 'url: wss://example.test/v1/responses', 'server_error', 503],
   [disconnected(403), 'url: wss://example.test/v1/responses', 'upgrade_refused', 403],
   [disconnected(400), 'url: ws://example.test/v1/responses', 'upgrade_refused', 400],
-  [disconnected(403), 'url: https://example.test/v1/responses', 'other', 403],
+  [disconnected(403), 'url: https://example.test/v1/responses', 'forbidden', 403],
   [{ responseTooManyFailedAttempts: { httpStatusCode: 429 } }, '', 'rate_limit', 429],
   ['other', '{"type":"error","status":400}', 'bad_request', 400],
   ['other', '{"error":{"type":"invalid_request_error"}}', 'bad_request', undefined],
@@ -37,7 +37,7 @@ test.each([
   ['aVariantFromNextYear', 'order 401 failed on port 500', 'other', undefined],
   [null, '', 'other', undefined],
 ])('%j with "%s" is %s', (codexErrorInfo, additionalDetails, cause, status) => {
-  expect(reasonForError({ message: 'Reconnecting... 2/5', codexErrorInfo, additionalDetails })).toEqual({
+  expect(reasonForError({ message: 'Reconnecting... 2/5', codexErrorInfo, additionalDetails })).toMatchObject({
     cause,
     status,
   });

@@ -104,7 +104,7 @@ test('prose in the place of an id or a name is dropped', () => {
     item: { type: 'mcpToolCall', id: 'MARK_ x\n', server: 'mail', tool: 'MARK_ send it' },
   });
   expect(JSON.stringify(wire.facts)).not.toContain('MARK_');
-  expect(wire.ofType('item_started')).toMatchObject([{ name: 'mcpToolCall', item: 'unknown' }]);
+  expect(wire.ofType('item_started')).toMatchObject([{ name: 'mcpToolCall', item: 'item-1' }]);
 });
 
 test('fuzz: whatever is on the wire, the shim does not throw, and writes only valid facts with no content', () => {

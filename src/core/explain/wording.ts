@@ -57,6 +57,23 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
     what: "the conversation no longer fits the model's context window",
     next: 'Compact the conversation or start a new thread.',
   },
+  policy: {
+    what: 'OpenAI refused the request under its safety policy',
+    next: 'Rephrase the request, or ask OpenAI for access to this kind of work. The same words will be refused again.',
+  },
+  not_found: { what: 'the model was not found', next: "Check the model's name, or change to another model." },
+  forbidden: {
+    what: 'the request was forbidden',
+    next: 'Check that the account may use this model from this region, and that no proxy blocks it.',
+  },
+  bad_history: {
+    what: "OpenAI rejected something in the thread's history",
+    next: 'Start a new thread. Every turn on this one will fail in the same way.',
+  },
+  thread_missing: {
+    what: 'Codex has no such thread loaded',
+    next: 'Resume the thread first, or start a new one. Sending the prompt again fails in the same way.',
+  },
   startup: {
     what: 'Codex did not start',
     next: "Read the client's log for Codex's error, and check that Codex is installed and that required MCP servers start.",

@@ -101,6 +101,24 @@ function route(run: Run, fact: Fact): void {
     case 'deadline':
     case 'error_passed':
     case 'follow_up_held':
+    case 'frames':
+    case 'request_left':
+    case 'request_withdrawn':
+    case 'acknowledged':
+    case 'frame':
+    case 'message':
+    case 'tool_called':
+    case 'tool_returned':
+    case 'hook_started':
+    case 'hook_completed':
+    case 'review_started':
+    case 'review_completed':
+    case 'safety_check':
+    case 'rerouted':
+    case 'mcp_server':
+    case 'code_mode_unavailable':
+    case 'client_result':
+    case 'startup_error':
       return;
     case 'rate_limit':
       run.events.push({ type: 'rate_limit', limit: fact, at: state.mono, time: fact.wall });

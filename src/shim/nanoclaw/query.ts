@@ -1,10 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
-import { MAX_MESSAGES } from '../../journal/format.js';
-import { count, fields, text } from '../../json.js';
+import { fields, text } from '../../json.js';
 import { beforeCall, observeChild } from '../child.js';
 import type { Observer } from '../observer.js';
 import { complain, Session } from '../session.js';
 import { LogWrapper } from './log-wrapper.js';
+import { readPrompt } from './prompt.js';
 
 export interface Query {
   push(...args: unknown[]): unknown;
@@ -26,12 +26,6 @@ export function switchOff(session: Session): void {
   session.close();
 }
 
-/** The numbers of the chat messages in a prompt. NanoClaw escapes look-alikes in what people type. */
-function messageNumbers(prompt: unknown): number[] {
-  const tags = [...text(prompt).matchAll(/<message id="(\d{1,12})"/g)];
-  return tags.slice(0, MAX_MESSAGES).map((tag) => count(tag[1]));
-}
-
 /** Watches one query of NanoClaw's provider: its app-server process, its follow-ups and its verdict. */
 export class QueryWatch {
   private session: Session | undefined;
@@ -39,7 +33,7 @@ export class QueryWatch {
   private readonly early: ((observer: Observer) => void)[] = [];
 
   constructor(prompt: unknown) {
-    this.observe((observer) => observer.note({ type: 'prompt', messages: messageNumbers(prompt) }));
+    this.observe((observer) => observer.note({ type: 'prompt', ...readPrompt(text(prompt)) }));
   }
 
   spawn(spawnServer: () => unknown): unknown {
@@ -68,7 +62,10 @@ export class QueryWatch {
   /** `resume` is called each time NanoClaw asks for an event, which is when the provider's own code runs. */
   attach(query: Query, resume: () => void): void {
     beforeCall(query, 'push', (message) =>
-      this.observe((observer) => observer.followUp(text(message), messageNumbers(message))),
+      this.observe((observer) => {
+        const { messages, task } = readPrompt(text(message));
+        observer.followUp(text(message), messages, task);
+      }),
     );
     beforeCall(query, 'abort', () => this.observe((observer) => observer.note({ type: 'verdict', verdict: 'abort' })));
     const next = query.events.next.bind(query.events);
@@ -86,6 +83,7 @@ export class QueryWatch {
 
   private event(value: unknown): void {
     const event = fields(value);
+    if (event.type === 'result') this.observe((observer) => observer.note({ type: 'client_result' }));
     if (event.type !== 'error') return;
     const verdict = CLIENT_TIMER.test(text(event.message)) ? 'timeout' : 'error';
     this.observe((observer) => observer.note({ type: 'verdict', verdict }));
