@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { ROOT, tempDir, write } from './files.js';
@@ -12,6 +12,7 @@ export class NanoClawTree {
   readonly providers = join(this.root, PROVIDERS);
 
   constructor(barrel = BARREL) {
+    cpSync(join(ROOT, 'test/support/programs/agent-runner'), join(this.providers, '..'), { recursive: true });
     write(join(this.providers, 'index.ts'), barrel);
     write(join(this.providers, 'codex.ts'), readFileSync(join(ROOT, 'test/support/programs/provider.ts')));
     write(join(this.root, 'container/agent-runner/package.json'), '{"type":"module"}');
