@@ -4,6 +4,7 @@ import { asUserError, Database } from '../store/database.js';
 import { parseFilter, type TypedFilter } from '../store/filter.js';
 import { isServed } from '../store/lock.js';
 import { LAST_FAILED, Lookup } from '../store/lookup.js';
+import { findPasted, STAND_INS, withOneId } from '../store/search.js';
 import { traceOf } from '../outputs/tracing/trace.js';
 import { explained } from '../core/explain/diagnosis.js';
 import { inert, localTime, printJson, styled, turnReport, turnTable } from './terminal.js';
@@ -27,10 +28,10 @@ function withLookup(data: string, use: (lookup: Lookup) => void): void {
   }
 }
 
-export function turns(id: string | undefined, options: LookupOptions & TypedFilter): void {
-  const filter = parseFilter({ ...options, id }, systemClock.wall(), '--');
+export async function turns(id: string | undefined, options: LookupOptions & TypedFilter): Promise<void> {
+  const filter = await parseFilter({ ...options, id }, systemClock.wall(), '--');
   withLookup(options.data, (lookup) => {
-    const { found, nextPage } = lookup.page(filter);
+    const { found, nextPage } = lookup.page(withOneId(lookup, filter));
     const records = found.map(({ record }) => record);
     if (options.json) printJson(records);
     else
@@ -62,7 +63,8 @@ export function show(
   options: LookupOptions & { messages?: boolean; nanoclaw: string[] },
 ): void {
   withLookup(options.data, (lookup) => {
-    const found = lookup.find(id ?? LAST_FAILED, options.group);
+    const { found, standIn } = findPasted(lookup, id ?? LAST_FAILED, options.group);
+    if (standIn) console.error(STAND_INS[standIn]);
     const messages = (): ChatMessage[] | undefined =>
       options.messages ? readMessages(found.record, found.folder, options.nanoclaw) : undefined;
     if (options.json) return printJson({ ...explained(found.record), messages: messages() });

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Span } from '../outputs/tracing/spans.js';
-import { waterfallOf } from '../outputs/tracing/waterfall.js';
+import { momentOf, waterfallOf } from '../outputs/tracing/waterfall.js';
 import { diagnose, messageCount, toSendAgain } from '../core/explain/diagnosis.js';
 import type { TurnRecord } from '../core/turns/record.js';
 import { duration } from '../core/explain/wording.js';
@@ -74,12 +74,12 @@ function waterfall(spans: Span[]): string[] {
     const from = Math.min(width - 1, Math.floor(column(span.start)));
     const mark = span.role === 'stall' || span.role === 'timeout' ? '░' : span.role === 'steer' ? '─' : '█';
     const bar = ' '.repeat(from) + mark.repeat(Math.max(1, Math.round(column(span.end)) - from));
-    const offset = (span.start - spans[0]!.start) / 1000;
+    const offset = (momentOf(span) - spans[0]!.start) / 1000;
     const name = inert('  '.repeat(depth) + span.name);
     return [
       name.length > MAX_NAME_WIDTH ? `${name.slice(0, MAX_NAME_WIDTH - 1)}…` : name,
       (offset < 0 ? '-' : '') + duration(Math.abs(offset)),
-      duration((span.end - span.start) / 1000),
+      span.role === 'timeout' ? '' : duration((span.end - span.start) / 1000),
       `│${bar.padEnd(width)}│`,
       span.note,
     ];

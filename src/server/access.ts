@@ -19,10 +19,22 @@ function matches(given: string, expected: string): boolean {
   return timingSafeEqual(hash(given), hash(expected));
 }
 
+export class ForeignHost extends Error {
+  readonly statusCode = 403;
+
+  constructor() {
+    super('this host name is not allowed: add it with --allowed-host');
+  }
+}
+
 declare module 'fastify' {
   interface FastifyRequest {
     /** It gave the password, or none is needed. */
     trusted: boolean;
+  }
+  interface FastifyContextConfig {
+    /** The route serves a file of the package, which the page that refuses a visitor needs too. */
+    open?: boolean;
   }
 }
 
@@ -33,9 +45,8 @@ export async function guardAccess(app: FastifyInstance, { allowedHosts, password
     return isLoopback(host) || allowedHosts.includes(host) || host === socket.localAddress?.replace(/^::ffff:/, '');
   };
   app.decorateRequest('trusted', password === undefined);
-  app.addHook('onRequest', async (request, reply) => {
-    if (!isOurs(request))
-      await reply.code(403).send({ error: 'this host name is not allowed: add it with --allowed-host' });
+  app.addHook('onRequest', (request, _reply, done) => {
+    done(request.routeOptions.config.open || isOurs(request) ? undefined : new ForeignHost());
   });
   if (password === undefined) return;
 
@@ -47,7 +58,8 @@ export async function guardAccess(app: FastifyInstance, { allowedHosts, password
     },
   });
   app.addHook('onRequest', (request, reply, done) => {
-    if (request.routeOptions.url === '/healthz' && !request.headers.authorization) done();
+    const { url, config } = request.routeOptions;
+    if (config.open || (url === '/healthz' && !request.headers.authorization)) done();
     else app.basicAuth(request, reply, done);
   });
 }

@@ -1,34 +1,23 @@
 import helmet from '@fastify/helmet';
-import Fastify, { type FastifyBaseLogger, type FastifyError, type FastifyInstance } from 'fastify';
-import type { Clock } from '../clock.js';
+import Fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
 import type { Service } from '../service/service.js';
-import { AmbiguousTurn, UnknownTurn } from '../store/lookup.js';
-import { BadValue } from '../user-error.js';
 import { guardAccess, type Access } from './access.js';
 import { registerApi } from './api.js';
-import { pages } from './pages/routes.js';
-import { registerRunbooks } from './runbooks.js';
+import { answerNotFound, errorHandler } from './errors.js';
+import { registerPages, type PageOptions } from './pages/routes.js';
 
-export interface AppOptions extends Access {
-  service: Pick<Service, 'lookup' | 'health' | 'metrics'>;
-  clock: Clock;
+export interface AppOptions extends Access, PageOptions {
+  service: PageOptions['service'] & Pick<Service, 'metrics'>;
   log: FastifyBaseLogger;
-  /** The address of a trace in the backend's own pages, with `{traceId}` in it. */
-  traceUrl?: string;
-}
-
-export function statusFor(error: Error): number {
-  if (error instanceof UnknownTurn) return 404;
-  if (error instanceof AmbiguousTurn) return 409;
-  return error instanceof BadValue ? 400 : ((error as FastifyError).statusCode ?? 500);
 }
 
 /** The routes, apart from the server that listens. */
 export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
   const { service, clock, log } = options;
+  const answerError = errorHandler(service);
   const app = Fastify({
     loggerInstance: log,
-
+    frameworkErrors: answerError,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 500 },
   });
@@ -51,20 +40,8 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
   });
   await guardAccess(app, options);
 
-  app.setErrorHandler((error: Error, request, reply) => {
-    const status = statusFor(error);
-    if (status >= 500) request.log.error({ err: error }, 'a request failed');
-    const candidates = error instanceof AmbiguousTurn ? error.candidates.map(({ id }) => id) : undefined;
-    return reply.code(status).send({ error: error.message, candidates });
-  });
-
-  app.setNotFoundHandler((request, reply) => {
-    // Relative, like every link, so that it works below a path on a reverse proxy and can lead to no other host.
-    const [, lastPart, query = ''] = /\/([\w.%-]+)\/(\?.*)?$/.exec(request.url) ?? [];
-    return lastPart
-      ? reply.redirect(`../${lastPart}${query}`)
-      : reply.code(404).send({ error: 'there is nothing at this address' });
-  });
+  app.setErrorHandler(answerError);
+  app.setNotFoundHandler(answerNotFound);
 
   app.get('/healthz', (request, reply) => {
     const health = service.health();
@@ -75,7 +52,6 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
     return reply.type(contentType).send(body);
   });
   registerApi(app, service.lookup, clock);
-  registerRunbooks(app);
-  await app.register(pages, { service, clock, traceUrl: options.traceUrl, statusFor });
+  registerPages(app, options);
   return app;
 }

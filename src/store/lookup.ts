@@ -5,7 +5,7 @@ import { recordOf, type TurnRecord } from '../core/turns/record.js';
 import type { Outcome, Turn } from '../core/turns/turn.js';
 import { UserError } from '../user-error.js';
 import type { Database } from './database.js';
-import type { TurnFilter } from './filter.js';
+import type { TurnFilter } from './query.js';
 import { parseReference } from './reference.js';
 
 export const LAST_FAILED = 'last-failed';

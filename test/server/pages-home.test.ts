@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { hourCounter } from '../../src/server/pages/home/hours.js';
 import { Harness } from '../support/harness.js';
 import { visit } from '../support/html.js';
 import type { Journal } from '../support/journal.js';
@@ -74,8 +73,8 @@ describe('open turns', () => {
     await harness.pass(120);
     const early = await visit(app, '/');
     expect(early.section('open')).toBe(
-      'Open turns family open Running for 120 s of 600 s Silent for 120 s waiting for the model ' +
-        'stall 300 s timeout 600 s 1 message waiting',
+      'Open turns family open Running for 120 s Silent for 120 s waiting for the model ' +
+        'Stalls at 300 s of silence 480 s left on the timer 1 message waiting',
     );
     expect(early.html).toMatch(/class="fill"[^>]* width="20%"/);
     expect(early.link('family')).toBe(`/turns/${turn}`);
@@ -111,8 +110,9 @@ describe('the last 24 hours', () => {
     expect(await behind('3 Turns')).toEqual([ids.refused, ids.good, ids.stalled]);
     expect(await behind('2 Failures')).toEqual([ids.refused, ids.stalled]);
     expect(await behind('1 timeout')).toEqual([ids.stalled]);
-    expect(await behind('11:00 : 1 turn, 1 failure')).toEqual([ids.stalled]);
-    expect(await behind('14:00 : 2 turns, 1 failure')).toEqual([ids.refused, ids.good]);
+    expect(await behind('11:00 : 1 turn')).toEqual([ids.stalled]);
+    expect(await behind('14:00 : 2 turns')).toEqual([ids.refused, ids.good]);
+    expect(await behind('14:00 : 1 failure')).toEqual([ids.refused]);
   });
 
   test('older turns leave the figures, and stay in the list', async () => {
@@ -121,19 +121,6 @@ describe('the last 24 hours', () => {
     const page = await visit(app, '/');
     expect(page.section('last-day')).toContain('2 Turns 1 Failures');
     expect(page.listed).toHaveLength(3);
-  });
-
-  test('a count that was slow is kept for a while', () => {
-    const { service, clock } = new Harness();
-    const counting = vi.spyOn(service.lookup, 'countOutcomes').mockImplementation(() => (clock.advance(100), []));
-    const countHours = hourCounter(service.lookup, clock);
-    countHours();
-    clock.advance(1000);
-    countHours();
-    expect(counting).toHaveBeenCalledTimes(1);
-    clock.advance(10_000);
-    countHours();
-    expect(counting).toHaveBeenCalledTimes(2);
   });
 });
 
@@ -164,7 +151,7 @@ describe('recent turns', () => {
   test('the form, the next page and the updates all keep the filter', async () => {
     const { app, ids } = await aDay();
     const first = await visit(app, '/?outcome=Failure&limit=1');
-    expect(first.html).toMatch(/<option value="failure" selected/);
+    expect(first.html).toMatch(/ value="failure" selected/);
     expect(first.live).toBe('./?outcome=Failure&limit=1#turns');
     const second = await visit(app, first.link('Older turns')!);
     expect([first.listed, second.listed]).toEqual([[ids.refused], [ids.stalled]]);
@@ -185,7 +172,7 @@ describe('recent turns', () => {
   });
 
   test.each([
-    ['since=yesterday', 'Since "yesterday" is neither an age'],
+    ['since=soonish', 'Since "soonish" is neither an age'],
     ['outcome=broken', 'Outcome "broken" is not one of'],
     ['before=0123', 'an id that begins with "0123"'],
     ['group=a&group=b', 'group must be string'],

@@ -15,7 +15,7 @@ describe('finding a turn', () => {
   test.each<[string, (journal: Journal) => string]>([
     ['its id', ({ turn }) => turn],
     ['its trace id in capitals', ({ turn }) => turn.replaceAll('-', '').toUpperCase()],
-    ['its thread', ({ thread }) => thread],
+    ['a line with its thread first', ({ thread, turn }) => `"threadId":"${thread}","turnId":"${turn}"`],
     ['a prefix in quotes', ({ turn }) => ` "${turn.slice(0, 8)}" `],
     ['a traceparent', ({ turn }) => `00-${turn.replaceAll('-', '')}-00f067aa0ba902b7-01`],
     ['the link in a notice', ({ turn }) => `http://127.0.0.1:13338/turns/${turn}`],
@@ -25,6 +25,16 @@ describe('finding a turn', () => {
     const id = encodeURIComponent(pasted(journal));
     expect((await app.inject(`/turns?id=${id}`)).headers.location).toBe(`./turns/${journal.turn}`);
     expect((await visit(app, `/turns/${id}`)).link('As JSON')).toBe(`/api/turns/${journal.turn}`);
+  });
+
+  test('by its thread, and the page and the API say that it stands in', async () => {
+    const { app, journal } = await withAStall();
+    const note = 'That is the id of a thread. This is its latest turn.';
+    const { location } = (await app.inject(`/turns?id=${journal.thread}`)).headers;
+    for (const url of [location!.slice(1), `/turns/${journal.thread}`])
+      expect((await visit(app, url)).text).toContain(note);
+    expect((await app.inject(`/api/turns/${journal.thread}`)).json()).toMatchObject({ id: journal.turn, note });
+    expect((await visit(app, `/turns/${journal.turn}`)).text).not.toContain(note);
   });
 
   test('the search box takes a long line from a log', async () => {
@@ -71,9 +81,16 @@ describe('finding a turn', () => {
     expect(page.text).toContain('from must be integer');
   });
 
-  test('the API still answers an error in JSON', async () => {
+  test.each([
+    ['/nowhere', '/api/nowhere', {}, 404, 'No such page'],
+    ['/turns/%E0', '/api/turns/%E0', {}, 400, 'This request cannot be read'],
+    ['/', '/metrics', { host: 'watch.example' }, 403, 'This host name is not allowed'],
+  ])('an error at %s is a page, and at %s JSON', async (page, api, headers, status, title) => {
     const { app } = await withAStall();
-    expect((await app.inject('/api/turns/nothing')).json().error).toContain('nothing');
+    const [html, json] = await Promise.all([page, api].map((url) => app.inject({ url, headers })));
+    expect([html!.statusCode, json!.statusCode]).toEqual([status, status]);
+    expect(html!.body).toContain(`<h1>${title}</h1>`);
+    expect(json!.json()).toEqual({ error: expect.any(String) });
   });
 });
 
@@ -143,7 +160,8 @@ describe('access', () => {
     for (const url of ['/', `/turns/${journal.turn}`, `/turns/${journal.turn}/otlp.json`]) {
       const { statusCode, headers, body } = await app.inject(url);
       expect([statusCode, headers['www-authenticate']]).toEqual([401, expect.stringContaining('Basic')]);
-      expect(body).not.toContain('<html');
+      expect(body).toContain('The password is missing or wrong');
+      expect(body).not.toMatch(/family|\?v=|<script/);
       const authorization = `Basic ${btoa(':sesame')}`;
       expect((await app.inject({ url, headers: { authorization } })).body).toContain('family');
     }

@@ -29,7 +29,7 @@ describe('the headline stall', () => {
     const { app, journal, page } = await pageOf(stall);
     const { findings, nextStep } = (await app.inject(page.link('As JSON')!)).json();
     expect(page.section('verdict')).toBe(
-      `${findings.join(' ')} Next step ${nextStep} Send again #11 unanswered #13 lost ` +
+      `${findings.join(' ')} Next step ${nextStep} Open the runbook Send again #11 unanswered #13 lost ` +
         `To read them, run this on the host: turnwatch show ${journal.turn} --messages Copy the command ` +
         'Duration 600 s Longest silence 600 s First output none First fault 315 s First error 600 s Client blind for 285 s',
     );
@@ -41,11 +41,11 @@ describe('the headline stall', () => {
     expect(page.lines).toEqual([
       'Turn timeout idle_timeout (error) at 0 s for 600 s',
       'Silence model confirmed at 0 s for 600 s',
-      'Timeout (error) at 0 s for 600 s',
       'Model call (error) at 0 s for 600 s',
       'Attempt idle_timeout (error) at 0 s for 315 s',
       'Retry 1 hidden idle_timeout (error) at 315 s for 285 s',
       'Steer #13 lost (error) at 45 s for 555 s',
+      'Timeout (error) at 600 s',
       'NanoClaw blind not told of the fault at 315 s for 285 s',
     ]);
     expect(/class="span retry.*?(<rect [^>]*)/.exec(page.html)![1]).toContain('x="52.5%" width="47.5%"');
@@ -86,11 +86,11 @@ test('an open turn grows, shows the time left, and stops updating when it has en
   const { turn, thread } = harness.play(harness.journal().stall());
   await harness.pass(400);
   const open = await visit(app, `/turns/${thread}`);
-  expect(open.live).toBe(`../turns/${turn}#timeline`);
+  expect(open.live).toBe(`../turns/${turn}?via=thread`);
   expect(open.lines.slice(-3)).toEqual([
     'Steer #13 pending at 45 s for 355 s',
     'NanoClaw blind not told of the fault at 315 s for 85 s',
-    "NanoClaw's timer 200 s left at 0 s for 600 s",
+    "NanoClaw's timer 200 s left at 600 s",
   ]);
   expect(open.text).not.toContain('Send again');
   expect((await app.inject(open.link('Download')!)).body).toContain('codex.stall');
@@ -135,7 +135,7 @@ test('a sub-agent is drawn within its parent, and each leads to the other', asyn
   const child = records.find(({ parentId }) => parentId)!;
   const page = await visit(app, `/turns/${child.parentId}`);
   expect(page.lines.join('\n')).toMatch(/Sub-agent completed.*Retry 1 hidden/s);
-  expect(page.link("sub-agent's own page")).toBe(`/turns/${child.id}`);
+  expect(page.listed).toEqual([child.id]);
   expect((await visit(app, `/turns/${child.id}`)).link('its parent turn')).toBe(`/turns/${child.parentId}`);
 });
 

@@ -25,7 +25,7 @@ export async function visit(app: FastifyInstance, url: string) {
     text: textOf(html),
     live: all(/data-live="([^"]*)"/g).map(unescaped)[0],
     /** The ids in the table of turns. */
-    listed: all(/<tr data-key="([^"]*)"/g),
+    listed: all(/<tr id="turn-([^"]*)"/g),
     /** The text of each line of the waterfall. */
     lines: all(/(<span class="label depth-.*?)<svg class="track"/g).map(textOf),
     section: (id: string) => textOf(all(new RegExp(`(<section id="${id}".*?)</section>`, 'g'))[0] ?? ''),

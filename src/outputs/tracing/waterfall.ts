@@ -12,7 +12,12 @@ export interface Waterfall {
   end: number;
 }
 
-/** Lays spans out depth first, siblings by start time. The first span is the root. */
+/** Where a span is listed. A timeout's span is the wait for the timer, and the timeout itself is its end. */
+export function momentOf({ role, start, end }: Pick<Span, 'start' | 'end'> & { role: string }): number {
+  return role === 'timeout' ? end : start;
+}
+
+/** Lays spans out depth first, siblings by time. The first span is the root. */
 export function waterfallOf(spans: Span[]): Waterfall {
   const children = new Map<string | null, Span[]>();
   for (const span of spans.slice(1)) {
@@ -28,7 +33,7 @@ export function waterfallOf(spans: Span[]): Waterfall {
     const below = children.get(span.spanId) ?? [];
     // Forged turns can share an id. Each list of children is drawn once, so that they cannot make a loop.
     children.delete(span.spanId);
-    for (const child of below.sort((a, b) => a.start - b.start)) visit(child, depth + 1);
+    for (const child of below.sort((a, b) => momentOf(a) - momentOf(b))) visit(child, depth + 1);
   };
   if (spans[0]) visit(spans[0], 0);
   return waterfall;

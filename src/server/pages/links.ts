@@ -1,6 +1,21 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { TypedFilter } from '../../store/filter.js';
+import type { Hit } from '../../store/search.js';
+
+export interface TurnQuery {
+  /** Shows the spans from this number on, counting from 1, instead of the outline. */
+  from?: number;
+  /** The search that led here found this turn in place of what was asked for. */
+  via?: Hit['standIn'];
+}
+
+function queryString(values: TypedFilter | TurnQuery): string {
+  const given = Object.entries(values).flatMap(([name, value]) =>
+    value ? [[name, String(value)] as [string, string]] : [],
+  );
+  return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
+}
 
 /** Every link is relative, so that the pages also work below a path on a reverse proxy. */
 export class Links {
@@ -11,14 +26,14 @@ export class Links {
     this.home = depth > 0 ? '../'.repeat(depth) : './';
   }
 
-  turn(id: string): string {
+  turn(id: string, query: TurnQuery = {}): string {
     // An id may hold a slash.
-    return `${this.home}turns/${encodeURIComponent(id)}`;
+    return `${this.home}turns/${encodeURIComponent(id)}${queryString(query)}`;
   }
 
   /** The turn's page with one run of its spans in full, or else with its outline. */
   spans(id: string, from?: number): string {
-    return `${this.turn(id)}${from === undefined ? '' : `?from=${from}`}#timeline`;
+    return `${this.turn(id, { from })}#timeline`;
   }
 
   record(id: string): string {
@@ -26,8 +41,11 @@ export class Links {
   }
 
   list(filter: TypedFilter): string {
-    const query = new URLSearchParams(Object.entries(filter).filter(([, value]) => value)).toString();
-    return `${this.home}${query && `?${query}`}#turns`;
+    return `${this.home}${queryString(filter)}#turns`;
+  }
+
+  runbook(anchor: string): string {
+    return `${this.home}runbooks#${anchor}`;
   }
 }
 
@@ -35,4 +53,9 @@ export const LinksContext = createContext(new Links('/'));
 
 export function useLinks(): Links {
   return useContext(LinksContext);
+}
+
+/** A time as a link's `since` or `until` has it. */
+export function utcMinute(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16)}Z`;
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { TurnRecord } from '../../core/turns/record.js';
 import { isFailure, type Outcome } from '../../core/turns/turn.js';
 import { plural } from '../../core/explain/wording.js';
+import type { State } from '../../core/messages/entry.js';
 import { hiddenRetries, isStalled, lacksLog } from './readings.js';
 
 /** How much something should worry the reader. Each tone has a shape as well as a colour. */
@@ -50,6 +51,16 @@ export function Tag({ tone, children }: { tone?: Tone; children: ComponentChildr
   return <span class={`tag ${tone ?? 'quiet'}`}>{children}</span>;
 }
 
+export function toneOfState(state: State): Tone {
+  return state === 'in_turn' ? 'running' : state === 'queued' ? 'warning' : 'bad';
+}
+
+/** Where a message that is owed an answer stands, or `count` of them. */
+export function StateTag({ state, count: messages }: { state: State; count?: number }): VNode {
+  const words = state === 'in_turn' ? 'in a turn' : state;
+  return <Tag tone={toneOfState(state)}>{messages === undefined ? words : `${count(messages)} ${words}`}</Tag>;
+}
+
 export function HiddenRetriesTag({ record }: { record: TurnRecord }): VNode | null {
   const hidden = hiddenRetries(record);
   if (hidden > 0) return <Tag tone="warning">{plural(hidden, 'hidden retry', 'hidden retries')}</Tag>;
@@ -66,12 +77,13 @@ export function GroupName({ record }: { record: TurnRecord }): VNode {
 }
 
 /** In UTC, until the page's script puts it in the reader's zone. */
-export function Time({ at, format }: { at: string | number; format: 'clock' | 'short' | 'full' }): VNode {
+export function Time({ at, format }: { at: string | number; format: 'clock' | 'day' | 'short' | 'full' }): VNode {
   const iso = new Date(at).toISOString();
   const [date, time] = iso.split('T') as [string, string];
+  const short = `${date} ${time.slice(0, 8)}`;
   return (
     <time dateTime={iso} data-format={format}>
-      {format === 'clock' ? time.slice(0, 5) : `${date} ${time.slice(0, 8)}${format === 'full' ? ' UTC' : ''}`}
+      {{ clock: time.slice(0, 5), day: date.slice(5), short, full: `${short} UTC` }[format]}
     </time>
   );
 }
@@ -89,6 +101,13 @@ export function CopyButton({ of, what }: { of: string; what: string }): VNode {
 /** With thousands marked. Intl would cost the service several megabytes. */
 export function count(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** How long ago something was, in the largest unit that it fills twice. */
+export function age(ms: number): string {
+  const units = { d: 86_400_000, h: 3_600_000, min: 60_000 };
+  const [unit, length] = Object.entries(units).find(([, size]) => ms >= 2 * size) ?? ['s', 1000];
+  return `${Math.floor(Math.max(0, ms) / length)} ${unit}`;
 }
 
 /** An SVG length. The content security policy allows no inline style, so bars are placed with attributes. */

@@ -2,13 +2,14 @@ import type { VNode } from 'preact';
 import type { Health } from '../../service/health.js';
 import { AmbiguousTurn, UnknownTurn } from '../../store/lookup.js';
 import { sentence } from '../../core/explain/wording.js';
-import { Layout } from './layout.js';
+import { BareLayout, Layout } from './layout.js';
 import { useLinks } from './links.js';
 import { Troubles } from './troubles.js';
 import { TurnTable } from './turn-table.js';
 
 interface ProblemProps {
   error: Error;
+  status: number;
   searched?: string;
   /** Given where being blind or behind could be the reason. */
   health?: Health;
@@ -41,14 +42,15 @@ function Explanation({ error }: { error: Error }): VNode {
   );
 }
 
-function titleFor(error: Error): string {
+function titleFor(error: Error, status: number): string {
   if (error instanceof AmbiguousTurn) return 'More than one turn matches';
-  return error instanceof UnknownTurn ? 'No such turn' : 'This page cannot be shown';
+  if (error instanceof UnknownTurn) return 'No such turn';
+  return status === 404 ? 'No such page' : 'This page cannot be shown';
 }
 
-export function ProblemPage({ error, searched, health }: ProblemProps): VNode {
+export function ProblemPage({ error, status, searched, health }: ProblemProps): VNode {
   const links = useLinks();
-  const title = titleFor(error);
+  const title = titleFor(error, status);
   return (
     <Layout title={title} searched={searched}>
       {health && <Troubles health={health} />}
@@ -65,5 +67,35 @@ export function ProblemPage({ error, searched, health }: ProblemProps): VNode {
         </p>
       </section>
     </Layout>
+  );
+}
+
+const REFUSALS: Record<number, [title: string, advice: VNode]> = {
+  401: [
+    'The password is missing or wrong',
+    <>
+      Reload the page to try again. The password is the service's <code>TURNWATCH_PASSWORD</code>, and any user name
+      will do.
+    </>,
+  ],
+  403: [
+    'This host name is not allowed',
+    <>
+      turnwatch answers only to the names that it was given, so that other web sites cannot read it. If this name is
+      yours, start the service with <code class="unbroken">--allowed-host NAME</code>.
+    </>,
+  ],
+};
+
+/** Says no more than why the visitor was not let in. */
+export function RefusalPage({ status }: { status: number }): VNode {
+  const [title, advice] = REFUSALS[status] ?? ['This request cannot be read', 'Check the address for a typing error.'];
+  return (
+    <BareLayout title={title}>
+      <section class="card sheet problem">
+        <h1>{title}</h1>
+        <p>{advice}</p>
+      </section>
+    </BareLayout>
   );
 }

@@ -41,7 +41,7 @@ export function TurnTable({ records, wholeIds }: { records: TurnRecord[]; wholeI
       </thead>
       <tbody>
         {records.map((record) => (
-          <tr data-key={record.id} class={record.failure ? 'failure' : undefined}>
+          <tr id={`turn-${record.id}`} class={record.failure ? 'failure' : undefined}>
             <td class="started">
               <a class="covering" href={links.turn(record.id)}>
                 <Time at={record.startedAt} format="short" />

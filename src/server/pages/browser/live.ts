@@ -1,5 +1,5 @@
 import { showLocalTimes } from './local-time.js';
-import { patch } from './patch.js';
+import { morph } from './morph.js';
 
 const EVERY_MS = 1000;
 const SLOWEST_MS = 10_000;
@@ -30,10 +30,7 @@ async function update(address: string): Promise<string | undefined> {
   const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
   if (paused) return undefined;
   showLocalTimes(fresh);
-  const focused = document.activeElement;
-  patch(main, fresh.querySelector('main')!);
-  // A row loses the focus when it moves.
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  morph(main, fresh.querySelector('main')!);
   document.title = fresh.title;
   updatedAt = new Date();
   return undefined;
@@ -55,7 +52,7 @@ function rest(ms: number): Promise<void> {
 export async function keepUpToDate(): Promise<void> {
   pauseButton?.addEventListener('click', () => {
     paused = !paused;
-    pauseButton.textContent = paused ? 'Resume updates' : 'Pause updates';
+    pauseButton.firstElementChild!.textContent = paused ? 'Resume' : 'Pause';
     sayStale(paused ? 'Updates are paused.' : undefined);
   });
   for (let took = 0; main.dataset.live;) {

@@ -1,11 +1,8 @@
-import type { Clock } from '../../../clock.js';
 import type { Lookup } from '../../../store/lookup.js';
 import type { Outcome } from '../../../core/turns/turn.js';
 
 export const HOUR_MS = 3_600_000;
 const HOURS = 24;
-/** A count is kept this many times as long as it took: not at all on a small store, and seconds on a huge one. */
-const KEEP_FACTOR = 50;
 
 export interface Hour {
   start: number;
@@ -13,7 +10,7 @@ export interface Hour {
 }
 
 /** This hour and the 23 before it. */
-function hoursUntil(lookup: Lookup, now: number): Hour[] {
+export function hoursUntil(lookup: Lookup, now: number): Hour[] {
   const since = (Math.floor(now / HOUR_MS) - HOURS + 1) * HOUR_MS;
   const hours = Array.from({ length: HOURS }, (_, index): Hour => ({ start: since + index * HOUR_MS, counts: {} }));
   for (const { stretch, outcome, count } of lookup.countOutcomes(since, HOUR_MS)) {
@@ -22,17 +19,4 @@ function hoursUntil(lookup: Lookup, now: number): Hour[] {
     counts[outcome] = (counts[outcome] ?? 0) + count;
   }
   return hours;
-}
-
-/** Counting reads the whole day's turns, and every open tab asks once a second. */
-export function hourCounter(lookup: Lookup, clock: Clock): () => Hour[] {
-  let hours: Hour[] = [];
-  let keepUntil = -Infinity;
-  return () => {
-    const began = clock.monotonic();
-    if (began < keepUntil) return hours;
-    hours = hoursUntil(lookup, clock.wall());
-    keepUntil = began + (clock.monotonic() - began) * KEEP_FACTOR;
-    return hours;
-  };
 }

@@ -13,19 +13,16 @@ function OpenTurn({ record, stallSeconds }: { record: TurnRecord; stallSeconds: 
   const waiting = messageCount(record.steers.filter((steer) => steer.waiting));
 
   return (
-    <li data-key={record.id} class={`open-turn ${toneOf(record)}`}>
+    <li id={`open-${record.id}`} class={`row ${toneOf(record)}`}>
       <div class="who">
         <a class="covering" href={links.turn(record.id)}>
           <GroupName record={record} />
         </a>
         <Badge record={record} />
-        <p class="muted">
-          Running for {duration(record.durationSeconds)}
-          {!record.parentId && ` of ${duration(record.turnTimeoutSeconds)}`}
-        </p>
+        <p class="muted">Running for {duration(record.durationSeconds)}</p>
       </div>
       <SilenceMeter record={record} stallSeconds={stallSeconds} />
-      <div class="notes">
+      <div class="aside notes">
         {waiting > 0 && <Tag tone="warning">{plural(waiting, 'message')} waiting</Tag>}
         <HiddenRetriesTag record={record} />
       </div>
@@ -47,7 +44,7 @@ export function OpenTurns({ records, total, health }: HomeView['open'] & { healt
         )}
       </div>
       {records.length > 0 ? (
-        <ul class="card">
+        <ul class="card rows">
           {records.map((record) => (
             <OpenTurn record={record} stallSeconds={health.silentAfterSeconds} />
           ))}

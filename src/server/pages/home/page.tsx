@@ -6,8 +6,9 @@ import { Troubles } from '../troubles.js';
 import { LastDay } from './last-day.js';
 import { OpenTurns } from './open-turns.js';
 import { RecentTurns } from './recent-turns.js';
+import { SetUp } from './set-up.js';
 import type { HomeView } from './view.js';
-import { Welcome } from './welcome.js';
+import { WaitingMessages } from './waiting.js';
 
 /** The title can be read on a tab that is not in front. */
 function titleFor({ health, open }: HomeView): string {
@@ -17,21 +18,27 @@ function titleFor({ health, open }: HomeView): string {
 }
 
 export function HomePage(view: HomeView): VNode {
-  const { health, empty, open, hours, listing } = view;
+  const { health, empty, setUp, waiting, open, hours, listing } = view;
   const links = useLinks();
   return (
-    <Layout title={titleFor(view)} live={links.list(listing.typed)}>
+    <Layout title={titleFor(view)} current="Turns" live={links.list(listing.typed)}>
       <h1 class="unseen">Turns</h1>
       <Troubles health={health} />
-      {empty ? (
-        <Welcome health={health} />
-      ) : (
+      {setUp && !empty && (
+        <p id="not-set-up" class="notice running">
+          <strong>{setUp.watchesBot ? 'No bot has had a turn yet.' : 'No bot is watched.'}</strong>{' '}
+          <a href="#set-up">See the set-up steps</a>
+        </p>
+      )}
+      {(!empty || waiting.total > 0) && <WaitingMessages {...waiting} blind={!health.ok} />}
+      {!empty && (
         <>
           <OpenTurns {...open} health={health} />
-          <LastDay hours={hours} />
+          <LastDay hours={hours} group={listing.filter?.group} />
           <RecentTurns listing={listing} groups={health.groups} />
         </>
       )}
+      {setUp && <SetUp {...setUp} health={health} empty={empty} />}
     </Layout>
   );
 }

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { sentence } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
-import { Icon } from '../marks.js';
+import { Icon, Time } from '../marks.js';
+import { Terms } from '../terms.js';
 import { TurnTable } from '../turn-table.js';
 import { Filters } from './filters.js';
 import type { Listing } from './view.js';
@@ -16,6 +17,35 @@ function Results({ listing: { problem, records } }: { listing: Listing }): VNode
   );
 }
 
+/** Says how the typed times were understood. */
+function Scope({ listing: { filter } }: { listing: Listing }): VNode | null {
+  if (!filter) return null;
+  const { id, since, until, startedWithin } = filter;
+  return (
+    <p id="scope" class="muted">
+      {id && (
+        <>
+          {' '}
+          of <code>{id}</code>
+        </>
+      )}
+      {(since ?? until) !== undefined && (startedWithin ? ' that started' : ' that ran')}
+      {since !== undefined && (
+        <>
+          {' '}
+          from <Time at={since} format="short" />
+        </>
+      )}
+      {until !== undefined && (
+        <>
+          {' '}
+          until <Time at={until} format="short" />
+        </>
+      )}
+    </p>
+  );
+}
+
 export function RecentTurns({ listing, groups }: { listing: Listing; groups: string[] }): VNode {
   const links = useLinks();
   const { typed, ignored, nextPage } = listing;
@@ -23,11 +53,7 @@ export function RecentTurns({ listing, groups }: { listing: Listing; groups: str
     <section id="turns" aria-labelledby="turns-title">
       <div class="heading">
         <h2 id="turns-title">Recent turns</h2>
-        {typed.id && (
-          <p class="muted">
-            Only those of <code>{typed.id}</code>
-          </p>
-        )}
+        <Scope listing={listing} />
       </div>
       <div class="card">
         <Filters listing={listing} groups={groups} />
@@ -38,6 +64,7 @@ export function RecentTurns({ listing, groups }: { listing: Listing; groups: str
         )}
         <Results listing={listing} />
       </div>
+      <Terms records={listing.records} />
       {(typed.before || nextPage) && (
         <nav class="actions paging" aria-label="Pages of turns">
           {typed.before && (

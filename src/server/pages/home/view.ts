@@ -1,12 +1,25 @@
-import type { Health } from '../../../service/health.js';
-import { parseFilter, type TurnFilter, type TypedFilter } from '../../../store/filter.js';
-import type { Lookup } from '../../../store/lookup.js';
+import type { Clock } from '../../../clock.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
+import type { Health } from '../../../service/health.js';
+import type { Service } from '../../../service/service.js';
+import { isFilterName, parseFilter, type TypedFilter } from '../../../store/filter.js';
+import type { Lookup } from '../../../store/lookup.js';
+import type { TurnFilter } from '../../../store/query.js';
+import { withOneId } from '../../../store/search.js';
 import { UserError } from '../../../user-error.js';
-import { FILTER_QUERY } from '../../api.js';
-import type { Hour } from './hours.js';
+import { hoursUntil, type Hour } from './hours.js';
+import { waitingViewer, type WaitingView } from './waiting-view.js';
 
 const MAX_OPEN_SHOWN = 12;
+
+export interface HomeSources {
+  service: Pick<Service, 'lookup' | 'health' | 'waiting' | 'quote'>;
+  clock: Clock;
+  /** Messages are quoted only on pages that need it. */
+  password?: string;
+  /** The service's `--data`, and the folder in it to which drills write. */
+  drills?: { data: string; folder: string };
+}
 
 export interface Listing {
   typed: TypedFilter;
@@ -23,17 +36,19 @@ export interface HomeView {
   health: Health;
   /** The store has no turn at all. */
   empty: boolean;
+  /** Given until a bot is watched and has had a turn. A drill does not count. */
+  setUp?: { data?: string; watchesBot: boolean };
+  waiting: WaitingView;
   open: { records: TurnRecord[]; total: number };
   hours: Hour[];
   listing: Listing;
 }
 
-function listingFor(lookup: Lookup, query: TypedFilter, now: number): Listing {
-  const isFilter = (name: string): boolean => Object.hasOwn(FILTER_QUERY.properties, name);
-  const typed: TypedFilter = Object.fromEntries(Object.entries(query).filter(([name]) => isFilter(name)));
-  const ignored = Object.keys(query).filter((name) => !isFilter(name));
+async function listingFor(lookup: Lookup, query: TypedFilter, now: number): Promise<Listing> {
+  const typed: TypedFilter = Object.fromEntries(Object.entries(query).filter(([name]) => isFilterName(name)));
+  const ignored = Object.keys(query).filter((name) => !isFilterName(name));
   try {
-    const filter = parseFilter(typed, now);
+    const filter = withOneId(lookup, await parseFilter(typed, now));
     const { found, nextPage } = lookup.page(filter);
     return { typed, ignored, filter, nextPage, records: found.map(({ record }) => record) };
   } catch (error) {
@@ -42,16 +57,28 @@ function listingFor(lookup: Lookup, query: TypedFilter, now: number): Listing {
   }
 }
 
-export function homeView(
-  lookup: Lookup,
-  query: TypedFilter,
-  now: number,
-): Pick<HomeView, 'empty' | 'open' | 'listing'> {
-  const listing = listingFor(lookup, query, now);
-  const { found, total } = lookup.mostSilent(MAX_OPEN_SHOWN);
-  return {
-    empty: !listing.problem && listing.records.length === 0 && lookup.list({ limit: 1 }).length === 0,
-    open: { records: found.map(({ record }) => record), total },
-    listing,
+export function homeViewer({
+  service,
+  clock,
+  password,
+  drills,
+}: HomeSources): (query: TypedFilter) => Promise<HomeView> {
+  const { lookup } = service;
+  const waitingView = waitingViewer(service.waiting, password === undefined ? undefined : service.quote, clock);
+  return async (query) => {
+    const listing = await listingFor(lookup, query, clock.wall());
+    const health = service.health();
+    const { found, total } = lookup.mostSilent(MAX_OPEN_SHOWN);
+    const empty = !listing.problem && listing.records.length === 0 && lookup.list({ limit: 1 }).length === 0;
+    const watchesBot = health.watching.some(({ path }) => path !== drills?.folder);
+    return {
+      health,
+      empty,
+      setUp: empty || !watchesBot ? { data: drills?.data, watchesBot } : undefined,
+      open: { records: found.map(({ record }) => record), total },
+      hours: hoursUntil(lookup, clock.wall()),
+      listing,
+      waiting: await waitingView(),
+    };
   };
 }

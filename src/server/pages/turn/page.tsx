@@ -1,18 +1,22 @@
 import type { VNode } from 'preact';
+import type { TurnRecord } from '../../../core/turns/record.js';
 import type { Health } from '../../../service/health.js';
+import { STAND_INS } from '../../../store/search.js';
 import { Layout } from '../layout.js';
-import { useLinks } from '../links.js';
-import { Badge, GroupName, statusOf, Time } from '../marks.js';
+import { useLinks, type TurnQuery } from '../links.js';
+import { Badge, GroupName, Icon, statusOf, Time } from '../marks.js';
 import { Troubles } from '../troubles.js';
+import { TurnTable } from '../turn-table.js';
 import { Particulars, Thread } from './particulars.js';
 import { Timeline } from './timeline.js';
 import { Verdict } from './verdict.js';
 import type { TurnView } from './view.js';
 
-interface TurnPageProps extends TurnView {
+const MAX_SUBAGENTS_SHOWN = 50;
+
+interface TurnPageProps extends TurnView, TurnQuery {
   health: Health;
   traceUrl?: string;
-  from?: number;
 }
 
 function Title({ record, traceUrl }: TurnPageProps): VNode {
@@ -47,15 +51,44 @@ function Title({ record, traceUrl }: TurnPageProps): VNode {
   );
 }
 
+function Subagents({ records }: { records: TurnRecord[] }): VNode | null {
+  if (records.length === 0) return null;
+  return (
+    <section id="subagents" aria-labelledby="subagents-title">
+      <div class="heading">
+        <h2 id="subagents-title">Sub-agents</h2>
+        {records.length > MAX_SUBAGENTS_SHOWN && (
+          <p class="muted">
+            The last {MAX_SUBAGENTS_SHOWN} of {records.length}
+          </p>
+        )}
+      </div>
+      <div class="card">
+        <TurnTable records={records.slice(-MAX_SUBAGENTS_SHOWN)} />
+      </div>
+    </section>
+  );
+}
+
 export function TurnPage(props: TurnPageProps): VNode {
-  const { record, waterfall, before, after, live, health, from } = props;
+  const { record, waterfall, before, after, subagents, live, health, from, via } = props;
   const links = useLinks();
   // It updates from the turn's own id: a thread's id or `last-failed` could come to mean another turn.
   return (
-    <Layout title={`${record.group}: ${statusOf(record)}`} live={live ? links.spans(record.id, from) : undefined}>
+    <Layout
+      title={`${record.group}: ${statusOf(record)}`}
+      live={live ? links.turn(record.id, { from, via }) : undefined}
+    >
       {live && <Troubles health={health} />}
+      {via && (
+        <p id="stand-in" class="notice warning">
+          <Icon tone="warning" /> {STAND_INS[via]}{' '}
+          <a href={links.list({ id: record.threadId ?? '' })}>See all its turns</a>
+        </p>
+      )}
       <Title {...props} />
       <Verdict record={record} stallSeconds={health.silentAfterSeconds} />
+      <Subagents records={subagents} />
       <Timeline record={record} waterfall={waterfall} from={from} />
       <Thread record={record} before={before} after={after} />
       <Particulars record={record} />

@@ -1,9 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { GEN_AI } from '../../../outputs/tracing/attributes.js';
 import type { Span } from '../../../outputs/tracing/spans.js';
-import type { Row } from '../../../outputs/tracing/waterfall.js';
+import { momentOf, type Row } from '../../../outputs/tracing/waterfall.js';
 import { duration } from '../../../core/explain/wording.js';
-import { useLinks } from '../links.js';
 import { Tag, Time, type Tone } from '../marks.js';
 import type { Axis } from './axis.js';
 import { Bar, type BarProps } from './bar.js';
@@ -50,7 +49,7 @@ function labelOf({ role, attributes }: Span, depth: number): string {
 
 /** The cells that every line of the waterfall has. */
 export function Cells({ depth, children, ...bar }: BarProps & { depth: number; children: ComponentChildren }): VNode {
-  const offset = (bar.start - bar.axis.origin) / 1000;
+  const offset = (momentOf({ ...bar, role: bar.kind }) - bar.axis.origin) / 1000;
   return (
     <>
       <span class={`label depth-${Math.min(depth, DEEPEST_INDENT)}`}>{children}</span>
@@ -59,16 +58,19 @@ export function Cells({ depth, children, ...bar }: BarProps & { depth: number; c
         {offset === 0 ? '0 s' : (offset < 0 ? '−' : '') + duration(Math.abs(offset))}
       </span>
       <span class="figure took">
-        <span class="word"> for </span>
-        {duration((bar.end - bar.start) / 1000)}
+        {bar.kind !== 'timeout' && (
+          <>
+            <span class="word"> for </span>
+            {duration((bar.end - bar.start) / 1000)}
+          </>
+        )}
       </span>
       <Bar {...bar} />
     </>
   );
 }
 
-function Attributes({ span, depth }: Row): VNode {
-  const links = useLinks();
+function Attributes({ span }: { span: Span }): VNode {
   const entries = Object.entries({ name: span.name, 'span id': span.spanId, ...span.attributes });
   return (
     <div class="attributes">
@@ -84,9 +86,6 @@ function Attributes({ span, depth }: Row): VNode {
           </>
         ))}
       </dl>
-      {span.role === 'turn' && depth > 0 && (
-        <a href={links.turn(String(span.attributes['turnwatch.turn.id']))}>This sub-agent's own page</a>
-      )}
     </div>
   );
 }
@@ -95,7 +94,7 @@ export function SpanRow({ span, depth, axis }: Row & { axis: Axis }): VNode {
   const label = labelOf(span, depth);
   const notes = span.note.split(', ').filter((note) => note && note !== 'sub-agent');
   return (
-    <details data-key={span.spanId} class={`span ${span.role}${span.error ? ' failed' : ''}`}>
+    <details id={`span-${span.spanId}`} class={`span ${span.role}${span.error ? ' failed' : ''}`}>
       <summary class="line">
         <Cells kind={span.role} start={span.start} end={span.end} failed={span.error !== null} {...{ axis, depth }}>
           <span class="name">{label}</span>
@@ -108,7 +107,7 @@ export function SpanRow({ span, depth, axis }: Row & { axis: Axis }): VNode {
           {span.error && <span class="unseen"> (error)</span>}
         </Cells>
       </summary>
-      <Attributes span={span} depth={depth} />
+      <Attributes span={span} />
     </details>
   );
 }

@@ -5,6 +5,7 @@ import { duration, plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
 import { count, percent, Tag } from '../marks.js';
 import { blindStretch, isStalled } from '../readings.js';
+import { Terms } from '../terms.js';
 import { Axis, extentOf, type Stretch } from './axis.js';
 import { outlineOf, SPANS_PER_PAGE, type Fold } from './outline.js';
 import { Cells, SpanRow } from './span-row.js';
@@ -18,8 +19,9 @@ interface TimelineProps {
 
 /** The client's timer, if it is what a stalled turn is heading for. */
 function timerOf(record: TurnRecord, origin: number): Stretch | undefined {
-  const isTicking = isStalled(record) && !record.parentId && record.durationSeconds < record.turnTimeoutSeconds;
-  return isTicking ? { start: origin, end: origin + record.turnTimeoutSeconds * 1000 } : undefined;
+  const { durationSeconds, secondsLeft } = record;
+  if (secondsLeft === null || !isStalled(record)) return undefined;
+  return { start: origin, end: origin + (durationSeconds + secondsLeft) * 1000 };
 }
 
 /** A stalled turn's axis runs on to the client's timer. A page of spans is zoomed to. */
@@ -66,7 +68,7 @@ function FoldRow({ fold: { from, spans }, id, axis }: { fold: Fold; id: string; 
   const links = useLinks();
   const errors = spans.filter(({ error }) => error).length;
   return (
-    <a class="line span fold" data-key={`fold ${from}`} href={links.spans(id, from)}>
+    <a class="line span fold" id={`fold-${from}`} href={links.spans(id, from)}>
       <Cells kind="fold" depth={1} axis={axis} {...extentOf(spans)}>
         <span class="name">{count(spans.length)} more spans</span>{' '}
         {errors > 0 && <Tag tone="bad">{plural(errors, 'error')}</Tag>}
@@ -89,7 +91,7 @@ function ClientRows({ record, axis, blind }: { record: TurnRecord; axis: Axis; b
         ({ kind, stretch, name, note }) =>
           stretch &&
           axis.shows(stretch) && (
-            <div class={`line span ${kind}`} data-key={kind}>
+            <div class={`line span ${kind}`} id={`client-${kind}`}>
               <Cells kind={kind} depth={0} axis={axis} {...stretch}>
                 <span class="name">{name}</span> <Tag>{note}</Tag>
               </Cells>
@@ -151,6 +153,7 @@ export function Timeline(props: TimelineProps): VNode {
           <ClientRows record={record} axis={axis} blind={blind} />
         </div>
       </div>
+      <Terms records={[record]} />
       {page && <Paging id={record.id} first={first} total={rows.length} />}
     </section>
   );

@@ -2,9 +2,11 @@ import type { VNode } from 'preact';
 import { diagnose, toSendAgain } from '../../../core/explain/diagnosis.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration } from '../../../core/explain/wording.js';
+import { useLinks } from '../links.js';
 import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
 import { blindStretch, lacksLog } from '../readings.js';
 import { SilenceMeter } from '../silence-meter.js';
+import { runbookFor } from './runbook.js';
 
 const MAX_RESEND_SHOWN = 60;
 
@@ -77,6 +79,7 @@ function Figures({ record }: { record: TurnRecord }): VNode {
 /** The diagnosis and what to do, which is what a tired reader came for. */
 export function Verdict({ record, stallSeconds }: { record: TurnRecord; stallSeconds: number }): VNode {
   const { findings, nextStep } = diagnose(record);
+  const links = useLinks();
   const [headline, ...rest] = findings;
   return (
     <section id="verdict" class={`card verdict ${toneOf(record)}`} aria-label="Diagnosis">
@@ -96,6 +99,9 @@ export function Verdict({ record, stallSeconds }: { record: TurnRecord; stallSec
           <div id="next-step">
             <h2>Next step</h2>
             <p>{nextStep}</p>
+            <a class="target" href={links.runbook(runbookFor(record))}>
+              Open the runbook
+            </a>
           </div>
         )}
         <Resend record={record} />

@@ -7,6 +7,8 @@ import { isSettled } from '../../../core/turns/turn.js';
 export interface TurnView {
   record: TurnRecord;
   waterfall: Waterfall;
+  /** Those that it started itself. */
+  subagents: TurnRecord[];
   before?: TurnRecord;
   after?: TurnRecord;
   /** The page can still change. */
@@ -18,6 +20,7 @@ export function turnView(lookup: Lookup, found: FoundTurn): TurnView {
   return {
     record: found.record,
     waterfall: waterfallOf(traceOf(family)),
+    subagents: family.map(({ record }) => record).filter(({ parentId }) => parentId === found.record.id),
     before: lookup.neighbour(found, 'before')?.record,
     after: lookup.neighbour(found, 'after')?.record,
     // A turn that vanished is corrected if its journal speaks again.

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { RootStatus } from '../../../ingest/tailer.js';
-import type { Health } from '../../../service/health.js';
 import { Icon, type Tone } from '../marks.js';
+import type { HomeView } from './view.js';
 
 const STATES: Record<RootStatus['state'], [Tone, string]> = {
   reading: ['good', 'reading'],
@@ -10,10 +10,6 @@ const STATES: Record<RootStatus['state'], [Tone, string]> = {
 };
 
 const STEPS: [what: string, commands: string][] = [
-  [
-    'See a stall now. Real Codex runs against a stand-in, and needs no account. Give it the same --data as this service.',
-    'turnwatch drill',
-  ],
   [
     'Watch NanoClaw: add the shim, serve that folder, and send the bot a message.',
     'turnwatch install ~/nanoclaw\nturnwatch serve --nanoclaw ~/nanoclaw',
@@ -25,11 +21,29 @@ const STEPS: [what: string, commands: string][] = [
   ['If turns have run and none shows here, find out why.', 'turnwatch doctor'],
 ];
 
-export function Welcome({ health }: { health: Health }): VNode {
+function drillStep(data: string | undefined): (typeof STEPS)[number] {
+  return [
+    'See a stall now. Real Codex runs against a stand-in with short timers, and needs no account.',
+    `turnwatch drill${data ? ` --data ${shellWord(data)}` : ''}`,
+  ];
+}
+
+function shellWord(text: string): string {
+  return /^[\w/.:@%+=,-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function SetUp({
+  health,
+  empty,
+  data,
+  watchesBot,
+}: Pick<HomeView, 'health' | 'empty'> & NonNullable<HomeView['setUp']>): VNode {
   return (
-    <section id="welcome" class="card welcome">
-      <h2>No turns yet</h2>
-      <p class="muted">The first one will appear here by itself.</p>
+    <section id="set-up" class="card sheet">
+      <h2>{empty ? 'No turns yet' : watchesBot ? 'No turn of a bot yet' : 'No bot is watched'}</h2>
+      <p class="muted">
+        {watchesBot ? 'The first one will appear here by itself.' : 'This service watches only its own drills.'}
+      </p>
       <h3>What is watched</h3>
       <ul class="watched">
         {health.watching.map(({ path, state }) => (
@@ -40,7 +54,7 @@ export function Welcome({ health }: { health: Health }): VNode {
       </ul>
       {health.groups.length > 0 && <p>Groups: {health.groups.join(', ')}</p>}
       <h3>What to do next</h3>
-      {STEPS.map(([what, commands]) => (
+      {(empty ? [drillStep(data), ...STEPS] : STEPS).map(([what, commands]) => (
         <>
           <p>{what}</p>
           <pre>{commands}</pre>

@@ -1,0 +1,62 @@
+import type { VNode } from 'preact';
+import { isMissing } from '../../core/turns/turn.js';
+import type { TurnRecord } from '../../core/turns/record.js';
+import { hiddenRetries } from './readings.js';
+
+interface Term {
+  word: string;
+  meaning: string;
+  appliesTo(record: TurnRecord): boolean;
+}
+
+function hasFate(fate: string): Term['appliesTo'] {
+  return ({ prompt, steers }) => [prompt, ...steers].some((input) => isMissing(input) && input.fate === fate);
+}
+
+const TERMS: Term[] = [
+  {
+    word: 'steer',
+    meaning: 'A message sent while a turn was running, and added to that turn.',
+    appliesTo: ({ steers }) => steers.length > 0,
+  },
+  {
+    word: 'lost',
+    meaning: 'The message never reached the thread, so the agent has not seen it.',
+    appliesTo: hasFate('lost'),
+  },
+  {
+    word: 'unanswered',
+    meaning: "The message is in the thread's history, but the turn ended without an answer to it.",
+    appliesTo: hasFate('unanswered'),
+  },
+  {
+    word: 'hidden retry',
+    meaning: 'Codex sent a failed request again, and did not tell its client.',
+    appliesTo: (record) => hiddenRetries(record) > 0,
+  },
+  {
+    word: 'abandoned',
+    meaning: 'The client stopped Codex before the turn had ended. NanoClaw does so at the first error.',
+    appliesTo: ({ outcome }) => outcome === 'abandoned',
+  },
+  {
+    word: 'vanished',
+    meaning: 'The turn stopped reporting, as when its container is killed.',
+    appliesTo: ({ outcome }) => outcome === 'vanished',
+  },
+];
+
+/** Explains those of turnwatch's words that are used of these turns. It is text, since a phone shows no tooltips. */
+export function Terms({ records }: { records: TurnRecord[] }): VNode | null {
+  const used = TERMS.filter((term) => records.some((record) => term.appliesTo(record)));
+  if (used.length === 0) return null;
+  return (
+    <dl class="terms">
+      {used.map(({ word, meaning }) => (
+        <div>
+          <dt>{word}</dt> <dd>{meaning}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
