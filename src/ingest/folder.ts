@@ -36,19 +36,32 @@ export function listFolder(path: string): { entries: Dirent[]; problem?: Refusal
   }
 }
 
-/** Tells when a folder needs listing again, from its modification time. */
+/** A folder that is out of reach must not pass for one that is not there: listing it shows what is wrong. */
+function statOrFault(path: string): Pick<Stats, 'ino' | 'mtimeMs' | 'ctimeMs'> | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return { ino: -1, mtimeMs: 0, ctimeMs: 0 };
+  }
+}
+
+/** Tells when a folder needs listing again, from its times. They are compared only with themselves. */
 export class FolderChange {
-  private modified: number | undefined;
+  private times: number | undefined;
+  private inode: number | undefined;
   private listAgain = false;
   private notBefore = 0;
 
   /** After a change it says so twice, because a second change can fall within the same timestamp. */
   isDue(path: string, now: number, regardless: boolean): boolean {
     if (now < this.notBefore) return false;
-    const modified = statOf(path)?.mtimeMs;
-    const changed = modified !== this.modified;
-    const due = changed || this.listAgain || (regardless && modified !== undefined);
-    this.modified = modified;
+    const stats = statOrFault(path);
+    // A copy that is put in the folder's place can have the same modification time, and a new mode leaves that alone.
+    const times = stats && stats.mtimeMs + stats.ctimeMs;
+    const changed = times !== this.times || stats?.ino !== this.inode;
+    const due = changed || this.listAgain || (regardless && stats !== undefined);
+    this.times = times;
+    this.inode = stats?.ino;
     this.listAgain = changed;
     return due;
   }

@@ -1,33 +1,22 @@
-import type { Dirent } from 'node:fs';
 import type { Clock } from '../clock.js';
-import { FolderChange, listFolder, statOf } from './folder.js';
+import { arrange, hidesTurns, isFolder, mayBeInUse, newEntry, newFolder } from './entries.js';
+import type { Entry, WatchedFile, WatchedFolder } from './entries.js';
+import { listFolder, statOf } from './folder.js';
 import type { Refusal } from './refusals.js';
+
+export type { WatchedFile };
 
 const MAX_ENTRIES_PER_GROUP = 100_000;
 /** Finished journals, and folders that claim not to have changed, are checked this often all the same. */
 const THOROUGH_EVERY_MS = 60_000;
 
-export interface WatchedFile {
+export interface Root {
   path: string;
-  folder: string;
-  group: GroupWatch;
-  /** As last seen. A change in either means that there is something to read. */
-  size: number;
-  modified: number;
-  finished: boolean;
-  refused?: Refusal;
+  /** NanoClaw's `<group>/<session>/.turnwatch/`, with what it knows of the groups. Otherwise plain `<group>/`. */
+  nanoclaw?: { nameOf(groupId: string): string; usesCodex(groupId: string): boolean };
+  /** Only drills write here. */
+  drills?: boolean;
 }
-
-interface Folder {
-  path: string;
-  /** It holds NanoClaw's session folders, not journals. */
-  ofSessions: boolean;
-  change: FolderChange;
-  children: Map<string, Entry>;
-  refused?: Refusal;
-}
-
-type Entry = Folder | WatchedFile;
 
 export interface TailerEvents {
   /** Reads one chunk, and returns whether there is more. */
@@ -40,9 +29,12 @@ export interface TailerEvents {
 export class GroupWatch {
   /** Folders and files watched. */
   size = 1;
-  private readonly top: Folder;
+  /** The timer that its client has for a turn, as of the last journal that was seen to grow. */
+  turnTimeoutMs: number | undefined;
+  private readonly top: WatchedFolder;
   private readonly urgent = new Set<Entry>();
   private readonly due = new Set<Entry>();
+  private readonly refused = new Set<Entry>();
   private round: Iterator<void> | undefined;
   private credit = 0;
   private thoroughAt: number;
@@ -51,18 +43,33 @@ export class GroupWatch {
     path: string,
     /** The group's folder name. */
     readonly scope: string,
-    readonly name: () => string,
-    ofSessions: boolean,
+    readonly root: Root,
     private readonly events: TailerEvents,
     private readonly clock: Clock,
   ) {
-    this.top = { path, ofSessions, change: new FolderChange(), children: new Map() };
+    this.top = newFolder(path, root.nanoclaw !== undefined);
     this.thoroughAt = clock.monotonic() + THOROUGH_EVERY_MS;
     this.due.add(this.top);
   }
 
   get backlog(): number {
     return this.urgent.size + this.due.size;
+  }
+
+  name(): string {
+    return this.root.nanoclaw?.nameOf(this.scope) ?? this.scope;
+  }
+
+  /** NanoClaw has a folder for every group, whether or not it runs on Codex. */
+  get expectsJournals(): boolean {
+    return this.root.nanoclaw?.usesCodex(this.scope) ?? true;
+  }
+
+  /** The refusal, if any, that keeps the group's turns from being seen. */
+  blindedBy(): Refusal | undefined {
+    for (const entry of this.refused)
+      if (isFolder(entry) ? this.expectsJournals : hidesTurns(entry, this.clock.monotonic())) return entry.refused;
+    return undefined;
   }
 
   /** Checks the next few entries for changes. A small group is checked whole. */
@@ -79,101 +86,116 @@ export class GroupWatch {
   /** `urgent` puts the file ahead of the group's other work. */
   check(file: WatchedFile, urgent: boolean): void {
     const stats = statOf(file.path);
-    if (stats?.size !== file.size || stats.mtimeMs !== file.modified) (urgent ? this.urgent : this.due).add(file);
+    if (stats?.size === file.size && stats.mtimeMs === file.modified) return;
+    if (file.size >= 0 && stats && stats.size !== file.size) file.grewAt = this.clock.monotonic();
+    (urgent ? this.urgent : this.due).add(file);
+  }
+
+  /** Whether the file has something to read, or waits for an earlier one that has. */
+  isUnread(file: WatchedFile): boolean {
+    this.check(file, false);
+    return this.due.has(file) || this.urgent.has(file);
   }
 
   /** Lists one folder or reads one chunk. */
   work(): void {
-    const queue = this.urgent.size > 0 ? this.urgent : this.due;
-    const entry = queue.values().next().value;
+    const entry = (this.urgent.size > 0 ? this.urgent : this.due).values().next().value;
     if (!entry) return;
-    queue.delete(entry);
-    if ('children' in entry) this.list(entry);
+    this.urgent.delete(entry);
+    this.due.delete(entry);
+    if (isFolder(entry)) this.list(entry);
+    // Facts are applied in the order of their numbers, so reading a later file first would lose the earlier one.
+    else if (entry.earlier && this.isUnread(entry.earlier)) entry.earlier.holdsUp = entry;
     else if (this.events.read(entry)) this.due.add(entry);
+    else this.release(entry);
   }
 
   /** Counts a refusal once, however often it is met again. */
   refuse(entry: Entry, reason: Refusal | undefined): void {
     if (reason && reason !== entry.refused) this.events.refused(this.name(), reason, entry.path);
     entry.refused = reason;
+    if (reason) this.refused.add(entry);
+    else this.refused.delete(entry);
   }
 
   close(): void {
     this.forget(this.top);
   }
 
+  private release(file: WatchedFile): void {
+    if (file.holdsUp?.earlier === file) this.due.add(file.holdsUp);
+    file.holdsUp = undefined;
+  }
+
   private beginRound(): Iterator<void> {
     const now = this.clock.monotonic();
     const thorough = now >= this.thoroughAt;
     if (thorough) this.thoroughAt = now + Math.max(THOROUGH_EVERY_MS, this.size * 50);
-    return this.visit(this.top, thorough);
+    return this.visit(this.top, thorough, now);
   }
 
-  private *visit(folder: Folder, thorough: boolean): Generator<void> {
+  private *visit(folder: WatchedFolder, thorough: boolean, now: number): Generator<void> {
     this.checkFolder(folder, thorough);
     yield;
     let visited = 0;
     for (const child of folder.children.values()) {
-      if ('children' in child) {
+      if (isFolder(child)) {
         // A new session should not have to wait for the round to end.
         if (++visited % 64 === 0) this.checkFolder(folder, false);
-        yield* this.visit(child, thorough);
-      } else if (!child.finished || thorough) {
+        yield* this.visit(child, thorough, now);
+      } else if (!child.finished || thorough || mayBeInUse(child, now)) {
+        // A client can go on after its Codex has gone, which is why a finished journal may be in use.
+        this.check(child, false);
         // A mode that has been mended changes neither size nor modification time.
         if (thorough && child.refused) this.due.add(child);
-        this.check(child, false);
         yield;
       }
     }
   }
 
-  private checkFolder(folder: Folder, regardless: boolean): void {
+  private checkFolder(folder: WatchedFolder, regardless: boolean): void {
     if (folder.change.isDue(folder.path, this.clock.monotonic(), regardless)) this.due.add(folder);
   }
 
-  private list(folder: Folder): void {
+  private list(folder: WatchedFolder): void {
     const began = this.clock.monotonic();
     const listing = listFolder(folder.path);
     let problem = listing.problem === 'gone' ? undefined : listing.problem;
     const missing = new Set(listing.problem && listing.problem !== 'gone' ? [] : folder.children.keys());
-    for (const entry of listing.entries) {
-      missing.delete(entry.name);
-      const known = folder.children.get(entry.name);
-      // Replacing a finished journal changes its folder, which is the cue to look at it again.
-      if (known && !('children' in known) && known.finished) this.check(known, false);
-      if (known || !isWatched(folder, entry)) continue;
+    for (const found of listing.entries) {
+      if (missing.delete(found.name) || folder.children.has(found.name)) continue;
+      const entry = newEntry(folder, found, this);
+      if (!entry) continue;
       if (this.size >= MAX_ENTRIES_PER_GROUP) problem = 'too_many_files';
-      else this.add(folder, entry.name);
+      else this.add(folder, found.name, entry);
     }
     for (const name of missing) {
       this.forget(folder.children.get(name)!);
       folder.children.delete(name);
     }
+    for (const file of arrange(folder)) {
+      if (file.size < 0) this.due.add(file);
+      // Replacing a finished journal changes its folder, which is the cue to look at it again.
+      else if (file.finished) this.check(file, false);
+    }
     this.refuse(folder, problem);
     folder.change.listed(began, this.clock.monotonic());
   }
 
-  private add(folder: Folder, name: string): void {
-    const path = `${folder.path}/${name}`;
-    const entry: Entry = folder.ofSessions
-      ? { path: `${path}/.turnwatch`, ofSessions: false, change: new FolderChange(), children: new Map() }
-      : { path, folder: folder.path, group: this, size: -1, modified: 0, finished: false };
+  private add(folder: WatchedFolder, name: string, entry: Entry): void {
     folder.children.set(name, entry);
     this.size++;
-    if ('children' in entry) this.checkFolder(entry, false);
-    else this.due.add(entry);
+    if (isFolder(entry)) this.checkFolder(entry, false);
   }
 
   private forget(entry: Entry): void {
     this.size--;
-    this.due.delete(entry);
-    this.urgent.delete(entry);
-    if ('children' in entry) for (const child of entry.children.values()) this.forget(child);
-    else this.events.gone(entry);
+    for (const set of [this.due, this.urgent, this.refused]) set.delete(entry);
+    if (isFolder(entry)) for (const child of entry.children.values()) this.forget(child);
+    else {
+      entry.earlier = undefined;
+      this.release(entry);
+      this.events.gone(entry);
+    }
   }
-}
-
-function isWatched(folder: Folder, entry: Dirent): boolean {
-  if (entry.name.startsWith('.')) return false;
-  return folder.ofSessions ? entry.isDirectory() || entry.isSymbolicLink() : entry.name.endsWith('.jsonl');
 }

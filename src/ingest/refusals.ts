@@ -8,6 +8,7 @@ export const REFUSALS = {
   too_many_turns: 'a turn or group holds too much at once, and some of it is left out',
   bad_name: "a group's folder name is too long or has control characters",
   newer_format: 'a journal is from a newer shim; upgrade turnwatch, and it will be read',
+  set_aside: 'a journal has been set aside, because it ran into a bug in turnwatch',
 } as const;
 
 export type Refusal = keyof typeof REFUSALS;

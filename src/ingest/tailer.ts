@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import type { Clock } from '../clock.js';
 import { FolderChange, listFolder } from './folder.js';
 import { isGroupName } from '../journal/format.js';
-import { GroupWatch, type TailerEvents, type WatchedFile } from './group-watch.js';
+import { GroupWatch, type Root, type TailerEvents, type WatchedFile } from './group-watch.js';
 import type { Refusal } from './refusals.js';
 
 export const POLL_MS = 250;
@@ -13,11 +13,7 @@ const POLLS_PER_ROUND = 80;
 const MAX_GROUPS_PER_ROOT = 10_000;
 const RECENT_FILES = 16;
 
-export interface Root {
-  path: string;
-  /** NanoClaw's `<group>/<session>/.turnwatch/`, with its names for the groups. Otherwise plain `<group>/`. */
-  nanoclaw?: { nameOf(groupId: string): string };
-}
+export type { Root };
 
 export interface RootStatus {
   path: string;
@@ -90,7 +86,7 @@ export class Tailer {
   /** A journal that has just grown is likely to grow again. */
   grew(file: WatchedFile): void {
     this.recent.delete(file);
-    if (!file.finished) this.recent.add(file);
+    this.recent.add(file);
     if (this.recent.size > RECENT_FILES) this.recent.delete(this.recent.values().next().value!);
   }
 
@@ -98,49 +94,48 @@ export class Tailer {
     this.recent.delete(file);
   }
 
-  private groups(): GroupWatch[] {
+  groups(): GroupWatch[] {
     return this.roots.flatMap((root) => [...root.groups.values()]);
   }
 
   private checkRoot(root: WatchedRoot): void {
     const began = this.clock.monotonic();
-    if (root.state !== 'reading') {
-      try {
-        // The root is the operator's choice, and may be behind a link. Nothing below it may.
-        root.realPath = realpathSync.native(root.path);
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'ENOENT') root.state = 'lost';
-        return;
-      }
+    let realPath: string;
+    try {
+      // The root is the operator's choice, and may be behind a link. Nothing below it may.
+      realPath = realpathSync.native(root.path);
+    } catch (error) {
+      if (root.state === 'reading' || (error as NodeJS.ErrnoException).code !== 'ENOENT') root.state = 'lost';
+      return;
     }
+    if (realPath !== root.realPath) this.removeGroups(root, new Set());
+    root.realPath = realPath;
     if (!root.change.isDue(root.realPath, began, root.state !== 'reading')) return;
     const { entries, problem } = listFolder(root.realPath);
     root.state = problem && problem !== 'too_many_files' ? 'lost' : 'reading';
     const names = new Set(
       entries.filter((entry) => entry.isDirectory() || entry.isSymbolicLink()).map((entry) => entry.name),
     );
-    for (const [name, group] of problem ? [] : root.groups) {
-      if (names.has(name)) continue;
-      group.close();
-      root.groups.delete(name);
-    }
+    // A disk of its own has this folder, which only root can read.
+    names.delete('lost+found');
+    if (!problem) this.removeGroups(root, names);
     if (problem === 'too_many_files') this.refuse(root, problem);
     for (const name of names) if (!root.groups.has(name) && !name.startsWith('.')) this.addGroup(root, name);
     root.change.listed(began, this.clock.monotonic());
   }
 
+  private removeGroups(root: WatchedRoot, except: Set<string>): void {
+    for (const [name, group] of root.groups) {
+      if (except.has(name)) continue;
+      group.close();
+      root.groups.delete(name);
+    }
+  }
+
   private addGroup(root: WatchedRoot, scope: string): void {
     if (!isGroupName(scope)) return this.refuse(root, 'bad_name');
     if (root.groups.size >= MAX_GROUPS_PER_ROOT) return this.refuse(root, 'too_many_files');
-    const name = (): string => root.nanoclaw?.nameOf(scope) ?? scope;
-    const group = new GroupWatch(
-      `${root.realPath}/${scope}`,
-      scope,
-      name,
-      root.nanoclaw !== undefined,
-      this.events,
-      this.clock,
-    );
+    const group = new GroupWatch(`${root.realPath}/${scope}`, scope, root, this.events, this.clock);
     root.groups.set(scope, group);
     this.events.groupFound(group, root);
   }

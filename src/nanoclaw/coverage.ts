@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { listFolder, statOf } from '../ingest/folder.js';
+import { parseJournalName } from '../journal/names.js';
 import { parseFact } from '../journal/parse.js';
 import { readChunk, START } from '../ingest/reader.js';
 import { namesIn, type Group, type NanoClaw } from './tree.js';
@@ -16,6 +17,16 @@ export interface Coverage extends Group {
   /** Whether Codex's log reached the newest journal. Undefined until a turn has run. */
   logArrives?: boolean;
 }
+
+/** What the service knows that the folders do not show. */
+export interface Memory {
+  /** A group that was found without a shim is still without one after a quiet day. */
+  wasBlind(groupId: string): boolean;
+  /** When a journal of the group last grew. That journal may since have been deleted. */
+  lastHeardAt(groupId: string): number;
+}
+
+const NO_MEMORY: Memory = { wasBlind: () => false, lastHeardAt: () => 0 };
 
 function modified(path: string): number {
   return statOf(path)?.mtimeMs ?? 0;
@@ -36,18 +47,21 @@ function lastActivity(folder: string, heartbeat: number): number {
 function newestJournal(folders: string[]): { path: string; at: number } | undefined {
   return folders
     .flatMap((folder) => {
+      // A shim's names begin with the time. An agent's own files must not crowd them out.
+      const began = (name: string): number => parseJournalName(name)?.began ?? 0;
       const names = listFolder(folder)
         .entries.map(({ name }) => name)
-        .filter((name) => name.endsWith('.jsonl'));
+        .filter(parseJournalName);
       return names
         .sort()
+        .sort((a, b) => began(a) - began(b))
         .slice(-JOURNALS_EXAMINED)
         .map((name) => ({ path: join(folder, name), at: modified(join(folder, name)) }));
     })
     .sort((a, b) => b.at - a.at)[0];
 }
 
-async function groupCoverage(folder: string, group: Group, ignoreBefore: number): Promise<Coverage> {
+async function groupCoverage(folder: string, group: Group, ignoreBefore: number, memory: Memory): Promise<Coverage> {
   const sessions: { journals: string; heartbeat: number; at: number }[] = [];
   for (const [index, session] of namesIn(folder).entries()) {
     const journals = `${folder}/${session}/.turnwatch`;
@@ -58,7 +72,8 @@ async function groupCoverage(folder: string, group: Group, ignoreBefore: number)
   const recent = sessions.sort((a, b) => b.at - a.at).slice(0, SESSIONS_EXAMINED);
   const activeAt = lastActivity(folder, Math.max(0, ...recent.map(({ heartbeat }) => heartbeat)));
   const journal = newestJournal(recent.map(({ journals }) => journals));
-  if (activeAt > ignoreBefore && (journal?.at ?? 0) < activeAt - SLACK_MS) return { ...group, state: 'unwatched' };
+  if (activeAt > ignoreBefore && (journal?.at ?? 0) < activeAt - SLACK_MS)
+    return { ...group, state: memory.lastHeardAt(group.id) < activeAt - SLACK_MS ? 'unwatched' : 'idle' };
   if (!journal || journal.at < ignoreBefore) return { ...group, state: 'idle' };
 
   const chunk = readChunk(journal.path, START);
@@ -68,14 +83,15 @@ async function groupCoverage(folder: string, group: Group, ignoreBefore: number)
 }
 
 /** Whether each Codex group that has been active is writing journals. */
-export async function coverageOf(nanoclaw: NanoClaw, now: number): Promise<Coverage[]> {
+export async function coverageOf(nanoclaw: NanoClaw, now: number, memory: Memory = NO_MEMORY): Promise<Coverage[]> {
   const sessions = statOf(nanoclaw.sessions) ? realpathSync.native(nanoclaw.sessions) : nanoclaw.sessions;
   // What ran before the shim was installed could not have been watched.
-  const ignoreBefore = Math.max(now - ACTIVE_WITHIN_MS, modified(join(nanoclaw.shim, 'shim.js')));
+  const installedAt = modified(join(nanoclaw.shim, 'shim.js'));
   const coverage: Coverage[] = [];
   for (const group of nanoclaw.groups()) {
-    if (group.usesCodex && !/[/\\]|^\./.test(group.id))
-      coverage.push(await groupCoverage(join(sessions, group.id), group, ignoreBefore));
+    if (!group.usesCodex || /[/\\]|^\./.test(group.id)) continue;
+    const ignoreBefore = memory.wasBlind(group.id) ? installedAt : Math.max(installedAt, now - ACTIVE_WITHIN_MS);
+    coverage.push(await groupCoverage(join(sessions, group.id), group, ignoreBefore, memory));
   }
   return coverage;
 }

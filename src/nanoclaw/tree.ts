@@ -11,7 +11,8 @@ export interface Group {
   usesCodex: boolean;
 }
 
-function readGroup(path: string): Group | undefined {
+/** `before` is what the file last held. */
+function readGroup(path: string, before: Group | undefined): Group | undefined {
   try {
     const stats = statOf(path);
     if (!stats?.isFile() || stats.size > MAX_CONFIG_BYTES) return undefined;
@@ -30,7 +31,7 @@ function readGroup(path: string): Group | undefined {
       : undefined;
   } catch {
     // NanoClaw rewrites the file at each spawn, so it can be caught half written.
-    return undefined;
+    return before;
   }
 }
 
@@ -47,7 +48,8 @@ export class NanoClaw {
   readonly sessions: string;
   readonly providers: string;
   readonly shim: string;
-  private readonly known = new Map<string, Group>();
+  private byFolder = new Map<string, Group | undefined>();
+  private known = new Map<string, Group>();
   private readonly sought = new Set<string>();
 
   constructor(readonly root: string) {
@@ -59,20 +61,32 @@ export class NanoClaw {
   /** Two groups with one name are told apart by their ids. */
   groups(): Group[] {
     const folder = join(this.root, 'groups');
-    const groups = namesIn(folder).flatMap((name) => readGroup(join(folder, name, 'container.json')) ?? []);
+    const read = (name: string): Group | undefined => readGroup(join(folder, name, 'container.json'), this.byFolder.get(name));
+    this.byFolder = new Map(namesIn(folder).map((name) => [name, read(name)]));
+    const groups = [...this.byFolder.values()].flatMap((group) => (group ? { ...group } : []));
     const taken = new Set<string>();
     for (const group of groups.toSorted((a, b) => a.id.localeCompare(b.id))) {
       if (taken.has(group.name.toLowerCase())) group.name += ` (${group.id.slice(-12).replace(/[^\w-]/g, '')})`;
       taken.add(group.name.toLowerCase());
-      this.known.set(group.id, group);
     }
+    // With no group at all, the folder is most likely being replaced.
+    if (groups.length > 0) this.known = new Map(groups.map((group) => [group.id, group]));
     return groups;
   }
 
   nameOf(groupId: string): string {
+    return this.group(groupId)?.name ?? groupId;
+  }
+
+  usesCodex(groupId: string): boolean {
+    return this.group(groupId)?.usesCodex ?? false;
+  }
+
+  /** As of the last call of `groups`. */
+  group(groupId: string): Group | undefined {
     // A group that has been deleted keeps its sessions, and is not looked for again at each of them.
     if (!this.known.has(groupId) && !this.sought.has(groupId)) this.groups();
     this.sought.add(groupId);
-    return this.known.get(groupId)?.name ?? groupId;
+    return this.known.get(groupId);
   }
 }
