@@ -52,6 +52,9 @@ function addServiceCommands(program: Command): void {
     .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
     .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
     .addOption(valueOption('--trace-url <url>', "a trace's address in your backend, with {traceId} in it", url))
+    .addOption(
+      flagOption('--exit-on-stale-mount', 'in a container that is restarted: exit when a mounted folder is replaced'),
+    )
     .action(async (options) => (await import('./serve.js')).serve(options));
 
   withServiceOptions(

@@ -6,7 +6,6 @@ import { thresholdsFor } from '../core/incidents/alerts.js';
 import { systemClock } from '../clock.js';
 import { isLoopback } from '../server/access.js';
 import { buildApp } from '../server/app.js';
-import { returnMemoryWhenQuiet } from '../service/memory.js';
 import { runJobs } from '../service/scheduler.js';
 import { Service } from '../service/service.js';
 import { explainStoreError } from '../store/database.js';
@@ -16,6 +15,9 @@ import { BadValue, UserError } from '../user-error.js';
 import { drillJournals, secret } from './options.js';
 import { localUrl, receiversFrom, secretUrl, type ServiceSettings } from './service-settings.js';
 
+/** The exit code for a passing fault: EX_TEMPFAIL. */
+const TRY_AGAIN = 75;
+
 export interface ServeSettings extends ServiceSettings {
   silentAfter: number;
   followUpAfter?: number;
@@ -24,6 +26,7 @@ export interface ServeSettings extends ServiceSettings {
   publicUrl?: string;
   allowedHost: string[];
   traceUrl?: string;
+  exitOnStaleMount?: boolean;
 }
 
 export interface Running {
@@ -75,12 +78,20 @@ export async function startService(
   const service = new Service({
     data,
     nanoclaw,
-    journals: [...new Set([...settings.journals, drillJournals(data)])],
+    journals: settings.journals,
+    drills: drillJournals(data),
     thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter, settings.ackTimeout),
     retentionDays,
     receivers,
     backend,
     heartbeatUrl,
+    onStaleMount: () => {
+      const exiting = settings.exitOnStaleMount;
+      log.error(
+        `a mounted folder has been replaced: ${exiting ? 'exiting, to have it mounted again' : 'restart the container'}`,
+      );
+      if (exiting) void stop().finally(() => process.exit(TRY_AGAIN));
+    },
     publicUrl: () => settings.publicUrl?.replace(/\/+$/, '') ?? url,
     clock: systemClock,
     log,
@@ -135,7 +146,6 @@ export async function serve(settings: ServeSettings): Promise<void> {
     password: secret('password')?.value,
   });
   stopOnSignal(() => running.stop());
-  returnMemoryWhenQuiet();
   const { nanoclaw, journals, data } = settings;
   log.info(
     {
@@ -150,5 +160,6 @@ export async function serve(settings: ServeSettings): Promise<void> {
   );
   for (const root of journals)
     if (!existsSync(root)) log.warn(`${root} does not exist yet: it is read once a shim makes it`);
+  for (const { kind, message } of running.service.health().warnings) if (kind === 'threshold') log.warn(message);
   if (nanoclaw.length + journals.length === 0) log.warn('only drills are watched: give --nanoclaw or --journals');
 }

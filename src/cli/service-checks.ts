@@ -4,6 +4,9 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Failure, Receiver } from '../outputs/notices/receivers.js';
 import { aboutTurnwatch } from '../outputs/notices/summary.js';
 import type { Check } from '../nanoclaw/checks.js';
+import { VERSION } from '../package.js';
+import { isWithoutShim, type BlindGroup } from '../service/blindness.js';
+import { BUILD } from '../service/build.js';
 import type { Health, Warning } from '../service/health.js';
 import { exportProtocol } from '../outputs/tracing/settings.js';
 import { plural } from '../core/explain/wording.js';
@@ -20,7 +23,8 @@ const CHECK_EXPORT = 'Check OTEL_EXPORTER_OTLP_ENDPOINT, its _PROTOCOL and its _
 const REMEDIES: Record<Warning['kind'], string | undefined> = {
   missing_folder: 'Check that it is the folder to which the shim writes. The first shim to run makes it.',
   behind: undefined,
-  unwatched: 'Install the shim, and restart the group.',
+  threshold: "Set --silent-after well below the client's timer, and restart the service.",
+  failure: "The service's log has the error. Unless it names the disk or the database, report it as a bug.",
   log_missing:
     'Start Codex with codexLogEnv in its environment, and take LOG_FORMAT and RUST_LOG out of $CODEX_HOME/.env.',
   export: CHECK_EXPORT,
@@ -52,13 +56,34 @@ export async function askService(url: string): Promise<Health | Check> {
   };
 }
 
+/** An upgrade replaces the files, and leaves the running service as it was. */
+function checkBuild({ version, build }: Health): Check[] {
+  if (version === VERSION && build === BUILD) return [];
+  if (version.localeCompare(VERSION, 'en', { numeric: true }) > 0)
+    return [
+      { finding: `The service is turnwatch ${version}, and this command is the older ${VERSION}.`, skipped: true },
+    ];
+  const finding =
+    version === VERSION
+      ? `The service runs another build of turnwatch ${VERSION} than the one that is installed.`
+      : `The service still runs turnwatch ${version}, and ${VERSION} is installed.`;
+  return [{ finding, remedy: 'Restart the service. In the compose stack, run "docker compose up -d --build".' }];
+}
+
 /** `examined` names the groups whose journals have been looked at directly, which tells more than the service can. */
 export function checkService(health: Health, url: string, folders: string[], examined: string[]): Check[] {
-  if (!health.ok)
-    return health.errors.map((error) => ({
-      finding: `The service is not reading: ${error}.`,
-      remedy: 'Mend that, and it catches up by itself.',
-    }));
+  // An older service has fewer fields.
+  const blind = (health as Partial<Health>).blind ?? [];
+  const faults = health.errors.slice(0, health.errors.length - blind.length);
+  if (faults.length > 0)
+    return [
+      ...checkBuild(health),
+      ...faults.map((fault) => ({
+        finding: `The service is not reading: ${fault}.`,
+        remedy: 'Mend that, and it catches up by itself.',
+      })),
+    ];
+  const shownAlready = ({ group, reason }: BlindGroup): boolean => isWithoutShim(reason) && examined.includes(group);
   const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
   const watched = health.watching.map(({ path }) => real(path));
   // A service in a container sees NanoClaw under a path that does not exist here.
@@ -66,6 +91,13 @@ export function checkService(health: Health, url: string, folders: string[], exa
   const unwatched = inContainer ? [] : folders.filter((path) => !watched.includes(real(path)));
   return [
     { finding: `The service at ${url} is up and reading.` },
+    ...checkBuild(health),
+    ...blind
+      .filter((group) => !shownAlready(group))
+      .map(({ group, why, remedy }) => ({ finding: `The service cannot see ${group}: ${why}.`, remedy })),
+    ...(health.watchesBot === false && folders.length === 0
+      ? [{ finding: 'The service watches only drills: it was given no --nanoclaw or --journals.', skipped: true }]
+      : []),
     ...unwatched.map((path) => ({
       finding: `The service does not watch ${path}.`,
       remedy: 'Restart it with that --nanoclaw or --journals.',

@@ -86,12 +86,12 @@ export class GroupWatch {
   /** `urgent` puts the file ahead of the group's other work. */
   check(file: WatchedFile, urgent: boolean): void {
     const stats = statOf(file.path);
-    if (stats?.size === file.size && stats.mtimeMs === file.modified) return;
+    if ((stats?.size ?? -1) === file.size && (stats?.mtimeMs ?? 0) === file.modified) return;
     if (file.size >= 0 && stats && stats.size !== file.size) file.grewAt = this.clock.monotonic();
     (urgent ? this.urgent : this.due).add(file);
   }
 
-  /** Whether the file has something to read, or waits for an earlier one that has. */
+  /** Whether the file has something to read. */
   isUnread(file: WatchedFile): boolean {
     this.check(file, false);
     return this.due.has(file) || this.urgent.has(file);
@@ -147,7 +147,8 @@ export class GroupWatch {
         // A client can go on after its Codex has gone, which is why a finished journal may be in use.
         this.check(child, false);
         // A mode that has been mended changes neither size nor modification time.
-        if (thorough && child.refused) this.due.add(child);
+        if (child.refused && (thorough || (child.refused === 'unreadable' && child === folder.newest)))
+          this.due.add(child);
         yield;
       }
     }

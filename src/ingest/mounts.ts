@@ -19,7 +19,9 @@ export class Mounts {
   /** It watches the mounts at and below these paths. */
   constructor(paths: string[]) {
     const mounts = process.platform === 'linux' ? [...mountedFolders()] : [];
-    this.atStart = mounts.filter(([point]) => paths.some((path) => `${point}/`.startsWith(`${path}/`)));
+    this.atStart = mounts.filter(
+      ([point]) => paths.some((path) => `${point}/`.startsWith(`${path}/`)) && statOf(point)?.isDirectory(),
+    );
   }
 
   /** The mount points whose folders have been renamed or deleted. */
@@ -27,7 +29,7 @@ export class Mounts {
     if (this.atStart.length === 0) return [];
     const now = mountedFolders();
     const hasMoved = (point: string, folder: string): boolean =>
-      now.has(point) && (now.get(point) !== folder || folder.endsWith('//deleted') || !statOf(point));
+      now.has(point) && (now.get(point) !== folder || !statOf(point));
     return this.atStart.filter(([point, folder]) => hasMoved(point, folder)).map(([point]) => point);
   }
 }

@@ -30,7 +30,7 @@ interface WatchedRoot extends Root, RootStatus {
 
 /** Finds journals and tells when they have grown. It polls, because file watching fails across Docker's mounts. */
 export class Tailer {
-  private readonly roots: WatchedRoot[];
+  readonly roots: WatchedRoot[];
   private readonly busy = new Set<GroupWatch>();
   private readonly recent = new Set<WatchedFile>();
 

@@ -61,7 +61,8 @@ export class NanoClaw {
   /** Two groups with one name are told apart by their ids. */
   groups(): Group[] {
     const folder = join(this.root, 'groups');
-    const read = (name: string): Group | undefined => readGroup(join(folder, name, 'container.json'), this.byFolder.get(name));
+    const read = (name: string): Group | undefined =>
+      readGroup(join(folder, name, 'container.json'), this.byFolder.get(name));
     this.byFolder = new Map(namesIn(folder).map((name) => [name, read(name)]));
     const groups = [...this.byFolder.values()].flatMap((group) => (group ? { ...group } : []));
     const taken = new Set<string>();

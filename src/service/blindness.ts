@@ -29,8 +29,18 @@ export function blindedByRefusals(tailer: Tailer): BlindGroup[] {
     const reason = group.root.drills ? undefined : group.blindedBy();
     if (!reason) return [];
     const [why] = REFUSALS[reason].split(';');
-    return { groupId: group.scope, group: group.name(), reason, why: why!, remedy: REMEDIES[reason] ?? MEND_THE_FOLDER };
+    return {
+      groupId: group.scope,
+      group: group.name(),
+      reason,
+      why: why!,
+      remedy: REMEDIES[reason] ?? MEND_THE_FOLDER,
+    };
   });
+}
+
+export function isWithoutShim(reason: string): boolean {
+  return reason === 'no_journal' || reason === 'switched_off';
 }
 
 export function blindedByShim({ id, name, state }: Coverage): BlindGroup[] {
@@ -40,5 +50,7 @@ export function blindedByShim({ id, name, state }: Coverage): BlindGroup[] {
     return [{ ...group, reason: 'switched_off', why, remedy: 'Upgrade turnwatch, and run "turnwatch install" again.' }];
   }
   const remedy = 'Run "turnwatch doctor", which says whether to install the shim or to restart the group.';
-  return state === 'unwatched' ? [{ ...group, reason: 'no_journal', why: 'it uses Codex but writes no journal', remedy }] : [];
+  return state === 'unwatched'
+    ? [{ ...group, reason: 'no_journal', why: 'it uses Codex but writes no journal', remedy }]
+    : [];
 }

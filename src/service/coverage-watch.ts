@@ -28,7 +28,8 @@ export class CoverageWatch {
     const memory = {
       wasBlind: (groupId: string) => this.suspects.has(groupId),
       lastHeardAt: (groupId: string) =>
-        this.database.get<{ at: number | null }>('SELECT max(heard_at) AS at FROM runs WHERE scope = ?', groupId)!.at ?? 0,
+        this.database.get<{ at: number | null }>('SELECT max(heard_at) AS at FROM runs WHERE scope = ?', groupId)!.at ??
+        0,
     };
     const looks = this.nanoclaws.map((nanoclaw) => coverageOf(nanoclaw, this.clock.wall(), memory));
     this.groups = (await Promise.all(looks)).flat();

@@ -1,28 +1,43 @@
 import type { RootStatus } from '../ingest/tailer.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
-import { showOpenTurns } from '../outputs/metrics/open-turns.js';
-import { expireRateLimits } from '../outputs/metrics/rate-limits.js';
 import { VERSION } from '../package.js';
 import { plural } from '../core/explain/wording.js';
+import type { BlindGroup } from './blindness.js';
+import { BUILD } from './build.js';
 import type { Pipeline } from './pipeline.js';
 import type { Troubles } from './troubles.js';
 
 export interface Warning {
-  kind: 'missing_folder' | 'behind' | 'unwatched' | 'log_missing' | 'export' | 'heartbeat' | 'notices' | 'refusal';
+  kind:
+    | 'missing_folder'
+    | 'behind'
+    | 'threshold'
+    | 'failure'
+    | 'log_missing'
+    | 'export'
+    | 'heartbeat'
+    | 'notices'
+    | 'refusal';
   message: string;
   group?: string;
 }
 
 /** What `/healthz`, the pages and `turnwatch doctor` know about the service. */
 export interface Health {
-  /** It is reading its folders and storing the results. */
+  /** It is reading its folders, sees every group in them, and stores the results. */
   ok: boolean;
   version: string;
-  /** Why it is not ok. */
+  /** It differs between two builds of one version. */
+  build: string;
+  /** Why it is not ok. Each blind group has a line. */
   errors: string[];
-  /** What it is blind to or behind on, though it works. */
+  blind: BlindGroup[];
+  /** What needs attention, though it sees. */
   warnings: Warning[];
   watching: RootStatus[];
+  /** False if it watches only drills. */
+  watchesBot: boolean;
+  /** The names of the groups that it watches now. */
   groups: string[];
   lastPollAt: string | null;
   silentAfterSeconds: number;
@@ -40,26 +55,44 @@ export interface Status {
   lastPollAt: number | undefined;
   behind: boolean;
   silentAfterSeconds: number;
-  unwatched: string[];
+  faults: string[];
+  blind: BlindGroup[];
+  codexGroups: { name: string }[];
   exportQueue: { waiting: number; refused: number } | undefined;
   notices: { receiver: string; fingerprint: string; backlog: number }[];
   storeBytes: number;
 }
 
-/** It reads nothing from the store, which may be what is broken. */
-export function errorsOf(pipeline: Pipeline, troubles: Troubles): string[] {
+/** Until a journal says otherwise. */
+const NANOCLAW_TIMER_SECONDS = 600;
+/** Without one of these, nobody is told of a stall. The failure of any other part is a warning. */
+const ESSENTIAL = new Set(['the read job', 'the coverage job', 'the incidents consumer', 'the messages consumer']);
+
+/** What keeps the whole service from seeing. It reads nothing from the store, which may be what is broken. */
+export function faultsOf(pipeline: Pipeline, troubles: Troubles, staleMounts: string[]): string[] {
   const lost = pipeline.tailer.status.filter(({ state }) => state === 'lost');
-  return [troubles.of('the read job') ?? [], lost.map(({ path }) => `cannot read ${path}`)].flat();
+  return [
+    ...troubles.failures().flatMap(({ part, message }) => (ESSENTIAL.has(part) ? message : [])),
+    ...lost.map(({ path }) => `cannot read ${path}`),
+    ...staleMounts.map((path) => `the folder mounted at ${path} has been replaced: restart turnwatch's container`),
+  ];
 }
 
-function warningsOf({
-  pipeline: { series, tailer },
-  troubles,
-  lastPollAt,
-  behind,
-  unwatched,
-  notices,
-}: Status): Warning[] {
+/** A client ends its turn when its timer runs out, so a longer silence never comes about. */
+function thresholdWarnings({ pipeline, silentAfterSeconds }: Status): Warning[] {
+  const timers = new Set<number>();
+  for (const { root, turnTimeoutMs } of pipeline.tailer.groups())
+    if (!root.drills && turnTimeoutMs) timers.add(turnTimeoutMs / 1000);
+  if (timers.size === 0 && pipeline.tailer.roots.some(({ nanoclaw }) => nanoclaw)) timers.add(NANOCLAW_TIMER_SECONDS);
+  const timer = Math.min(...timers);
+  if (silentAfterSeconds < timer) return [];
+  const message = `--silent-after is ${silentAfterSeconds} s, but a client ends its turns at ${timer} s, so its stalls are told only once they have failed`;
+  return [{ kind: 'threshold', message }];
+}
+
+function warningsOf(status: Status): Warning[] {
+  const { pipeline, troubles, lastPollAt, behind, notices } = status;
+  const { series, tailer } = pipeline;
   const all = (kind: Warning['kind'], messages: (string | null)[]): Warning[] =>
     messages.flatMap((message) => (message ? { kind, message } : []));
   const each = (kind: Warning['kind'], groups: string[], what: string): Warning[] =>
@@ -72,7 +105,11 @@ function warningsOf({
       missing.map(({ path }) => `${path} does not exist yet`),
     ),
     ...all('behind', [behind ? `behind on reading: ${plural(tailer.backlog, 'journal')} to go` : null]),
-    ...each('unwatched', unwatched, 'uses Codex but writes no journal: run turnwatch doctor'),
+    ...all(
+      'failure',
+      troubles.failures().map(({ part, message }) => (ESSENTIAL.has(part) ? null : message)),
+    ),
+    ...thresholdWarnings(status),
     ...each('log_missing', withoutLog, "runs without Codex's log, so its hidden retries cannot be seen"),
     ...all('export', [troubles.of('export')]),
     ...all('heartbeat', [troubles.of('heartbeat')]),
@@ -85,15 +122,23 @@ function warningsOf({
 }
 
 export function healthOf(status: Status): Health {
-  const { pipeline, troubles, lastPollAt, exportQueue } = status;
-  const errors = errorsOf(pipeline, troubles);
+  const { pipeline, troubles, lastPollAt, exportQueue, blind } = status;
+  const errors = [
+    ...status.faults,
+    ...blind.map(({ group, why, remedy }) => `${group} is not watched: ${why}. ${remedy.slice(0, -1)}`),
+  ];
+  const folders = pipeline.tailer.groups().filter(({ expectsJournals }) => expectsJournals);
+  const groups = [...folders.map((group) => group.name()), ...status.codexGroups.map(({ name }) => name)];
   return {
     ok: errors.length === 0,
     version: VERSION,
+    build: BUILD,
     errors,
+    blind,
     warnings: warningsOf(status),
     watching: pipeline.tailer.status,
-    groups: [...pipeline.series.groups].sort(),
+    watchesBot: pipeline.tailer.roots.some(({ drills }) => !drills),
+    groups: [...new Set(groups)].sort(),
     lastPollAt: lastPollAt === undefined ? null : new Date(lastPollAt).toISOString(),
     silentAfterSeconds: status.silentAfterSeconds,
     export: exportQueue
@@ -101,32 +146,4 @@ export function healthOf(status: Status): Health {
       : null,
     notices: status.notices.map((notices) => ({ ...notices, failing: troubles.of(notices.receiver) })),
   };
-}
-
-/** Sets the metrics that describe this moment. */
-export function showStatus(status: Status): void {
-  const { series, tailer } = status.pipeline;
-  const cpu = process.cpuUsage();
-  showOpenTurns(series, status.pipeline.openTurns());
-  expireRateLimits(series, status.now);
-  series.show(
-    METRICS.unwatched,
-    status.unwatched.map((group) => [[series.group(group)], 1]),
-  );
-  series.show(METRICS.buildInfo, [[[VERSION], 1]]);
-  series.show(METRICS.silentAfter, status.silentAfterSeconds);
-  series.show(METRICS.lastPoll, (status.lastPollAt ?? status.startedAt) / 1000);
-  series.show(METRICS.unreadableRoots, tailer.status.filter(({ state }) => state !== 'reading').length);
-  series.show(METRICS.watched, tailer.watched);
-  series.show(METRICS.readBacklog, tailer.backlog);
-  series.show(METRICS.exportBacklog, status.exportQueue?.waiting ?? 0);
-  series.show(METRICS.exportRefused, status.exportQueue?.refused ?? 0);
-  series.show(
-    METRICS.noticeBacklog,
-    status.notices.map(({ receiver, backlog }) => [[receiver], backlog]),
-  );
-  series.show(METRICS.storeSize, status.storeBytes);
-  series.show(METRICS.cpu, (cpu.user + cpu.system) / 1e6);
-  series.show(METRICS.memory, process.memoryUsage.rss());
-  series.show(METRICS.startTime, Math.round(status.startedAt / 1000));
 }

@@ -6,12 +6,10 @@ import type { Receiver } from '../outputs/notices/receivers.js';
 import { beat, BlindAlarm } from '../outputs/notices/self-watch.js';
 import type { Quoter } from '../core/messages/entry.js';
 import type { Clock } from '../clock.js';
-import { POLL_MS } from '../ingest/tailer.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
 import type { MetricsPage } from '../outputs/metrics/exposition.js';
-import { coverageOf } from '../nanoclaw/coverage.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
-import { Database, explainStoreError } from '../store/database.js';
+import { Database } from '../store/database.js';
 import { ExportQueue } from '../store/export-queue.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
@@ -19,24 +17,31 @@ import { Outbox } from '../store/outbox.js';
 import { prune } from '../store/retention.js';
 import type { Backend } from '../outputs/tracing/backend.js';
 import { SpanExport } from '../outputs/tracing/export.js';
-import { errorsOf, healthOf, showStatus, type Health, type Status } from './health.js';
+import { blindedByRefusals, type BlindGroup } from './blindness.js';
+import { CoverageWatch } from './coverage-watch.js';
+import { faultsOf, healthOf, type Health, type Status } from './health.js';
+import { MountWatch } from './mount-watch.js';
 import { Pipeline } from './pipeline.js';
+import { Reading } from './reading.js';
+import { showStatus } from './status-metrics.js';
 import { Troubles } from './troubles.js';
 
-const RETRY_STORE_MS = 2000;
+const RETRY_JOB_MS = 2000;
 const PRUNE_EVERY_MS = 3600_000;
-const COVERAGE_EVERY_MS = 15_000;
-const BEHIND_AFTER_MS = 5000;
 
 export interface ServiceOptions {
   data: string;
   journals: string[];
+  /** The folder that only drills write to. */
+  drills?: string;
   nanoclaw: string[];
   thresholds: Thresholds;
   retentionDays: number;
   receivers: Receiver[];
   backend?: Backend;
   heartbeatUrl?: string;
+  /** Called when a watched folder is a mount that has gone stale, which only a new container mends. */
+  onStaleMount?: () => void;
   publicUrl(): string;
   clock: Clock;
   log: Logger;
@@ -58,12 +63,10 @@ export class Service {
   private readonly troubles: Troubles;
   private readonly nanoclaws: NanoClaw[];
   private readonly started: { wall: number; monotonic: number };
-  private pipeline: Pipeline;
-  private spoiled = false;
-  private lastPoll: number | undefined;
-  private behindSince: number | undefined;
+  private readonly reading: Reading;
+  private readonly coverage: CoverageWatch;
+  private readonly mounts: MountWatch;
   private pruning: Iterator<void> | undefined;
-  private unwatched: string[] = [];
 
   constructor(private readonly options: ServiceOptions) {
     const { clock, backend, receivers, heartbeatUrl } = options;
@@ -72,15 +75,21 @@ export class Service {
     this.lookup = new Lookup(this.database, clock);
     this.waiting = new Waiting(this.database, clock);
     this.outbox = new Outbox(this.database);
-    this.troubles = new Troubles(options.log, clock);
+    this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
-    this.pipeline = this.newPipeline();
-    this.jobs = { prune: () => this.prune(), read: () => this.read() };
-    if (this.nanoclaws.length > 0) this.jobs.coverage = () => this.checkCoverage();
+    this.reading = new Reading(() => this.newPipeline(), clock);
+    this.coverage = new CoverageWatch(this.nanoclaws, this.database, clock);
+    this.mounts = new MountWatch([...options.nanoclaw, ...options.journals], options.onStaleMount);
+    this.jobs = {
+      prune: () => this.prune(),
+      read: () => this.reading.step(),
+      coverage: () => this.coverage.step(),
+      mounts: () => this.mounts.step(),
+    };
     if (backend) this.jobs.export = this.exportJob(backend);
     for (const receiver of receivers) {
-      const alarm = new BlindAlarm(receiver, () => errorsOf(this.pipeline, this.troubles), clock);
+      const alarm = new BlindAlarm(receiver, () => this.faults(), clock);
       this.jobs[receiver.name] = this.courierJob(receiver);
       this.jobs[`${receiver.name} alarm`] = () => alarm.step();
     }
@@ -95,17 +104,20 @@ export class Service {
       if (pause > 0) this.troubles.resolve(`the ${name} job`);
       return pause;
     } catch (error) {
-      // SQLite's errors and the file system's have a code. Any other is a bug.
-      const { code, errcode } = error as { code?: unknown; errcode?: unknown };
-      const message =
-        (code ?? errcode) ? explainStoreError(error, this.options.data) : `the ${name} job failed: ${String(error)}`;
-      this.troubles.report(`the ${name} job`, message, 'error', { err: error });
-      return RETRY_STORE_MS;
+      this.troubles.failed(`the ${name} job`, error);
+      return RETRY_JOB_MS;
     }
   }
 
   health(): Health {
     return healthOf(this.status());
+  }
+
+  /** The groups whose turns cannot be seen now. It reads nothing from the store. */
+  blindGroups(): BlindGroup[] {
+    const blind = [...this.coverage.blind, ...blindedByRefusals(this.pipeline.tailer)];
+    // A refusal can be why no journal is found, so it has the last word.
+    return [...new Map(blind.map((group) => [group.groupId, group])).values()];
   }
 
   metrics(accept: string): Promise<MetricsPage> {
@@ -115,23 +127,33 @@ export class Service {
 
   close(): void {
     try {
-      if (!this.spoiled) this.pipeline.flush();
+      this.reading.close();
     } finally {
       this.database.close();
     }
   }
 
+  private get pipeline(): Pipeline {
+    return this.reading.pipeline;
+  }
+
+  private faults(): string[] {
+    return faultsOf(this.pipeline, this.troubles, this.mounts.stale);
+  }
+
   private status(): Status {
     const { clock, thresholds, receivers } = this.options;
-    const { pipeline, troubles, unwatched } = this;
+    const { pipeline, troubles } = this;
     return {
       pipeline,
       troubles,
-      unwatched,
+      faults: this.faults(),
+      blind: this.blindGroups(),
+      codexGroups: this.coverage.groups,
       now: clock.wall(),
       startedAt: this.started.wall,
-      lastPollAt: this.lastPoll,
-      behind: clock.monotonic() - (this.behindSince ?? Infinity) > BEHIND_AFTER_MS,
+      lastPollAt: this.reading.lastPollAt,
+      behind: this.reading.behind,
       silentAfterSeconds: thresholds.silentAfterSeconds,
       exportQueue: this.exportQueue?.size(),
       notices: receivers.map(({ name, fingerprint }) => ({
@@ -144,12 +166,13 @@ export class Service {
   }
 
   private newPipeline(): Pipeline {
-    const { clock, journals, thresholds, receivers, backend } = this.options;
+    const { clock, journals, drills, thresholds, receivers, backend } = this.options;
     const publicUrl = (): string => this.options.publicUrl();
     return new Pipeline(this.database, clock, {
       roots: [
         ...this.nanoclaws.map((nanoclaw) => ({ path: nanoclaw.sessions, nanoclaw })),
-        ...journals.map((path) => ({ path })),
+        ...journals.filter((path) => path !== drills).map((path) => ({ path })),
+        ...(drills ? [{ path: drills, drills: true }] : []),
       ],
       stallAfterMs: thresholds.silentAfterSeconds * 1000,
       exporting: backend !== undefined,
@@ -166,28 +189,6 @@ export class Service {
     });
   }
 
-  /** After a failed step, what the pipeline holds is ahead of the store, and must never be stored. */
-  private replacePipeline(): void {
-    this.spoiled = true;
-    this.pipeline = this.newPipeline();
-    this.spoiled = false;
-  }
-
-  private read(): number {
-    const { clock } = this.options;
-    let more: boolean;
-    try {
-      if (this.spoiled) this.replacePipeline();
-      more = this.pipeline.step();
-    } catch (error) {
-      this.replacePipeline();
-      throw error;
-    }
-    if (!more || !this.troubles.of('the read job')) this.lastPoll = clock.wall();
-    this.behindSince = more ? (this.behindSince ?? clock.monotonic()) : undefined;
-    return more ? 0 : POLL_MS;
-  }
-
   private prune(): number {
     const { clock, retentionDays } = this.options;
     // A wall clock that jumps ahead must not age everything at once.
@@ -197,17 +198,6 @@ export class Service {
     if (pruning.next().done) return PRUNE_EVERY_MS;
     this.pruning = pruning;
     return 0;
-  }
-
-  private async checkCoverage(): Promise<number> {
-    const { clock } = this.options;
-    const began = clock.monotonic();
-    const groups = (await Promise.all(this.nanoclaws.map((nanoclaw) => coverageOf(nanoclaw, clock.wall())))).flat();
-    for (const { name } of groups) this.pipeline.series.group(name);
-    this.unwatched = groups
-      .filter(({ state }) => state === 'unwatched' || state === 'switched_off')
-      .map(({ name }) => name);
-    return Math.max(COVERAGE_EVERY_MS, Math.min(300_000, (clock.monotonic() - began) * 500));
   }
 
   private exportJob(backend: Backend): Job {
@@ -244,7 +234,7 @@ export class Service {
   private heartbeat(url: string): Promise<number> {
     const { troubles, options } = this;
     const mute = options.receivers.length > 0 && options.receivers.every(({ name }) => troubles.of(name));
-    const reading = this.lastPoll !== undefined && errorsOf(this.pipeline, troubles).length === 0;
+    const reading = this.reading.lastPollAt !== undefined && this.faults().length + this.blindGroups().length === 0;
     return beat(url, reading && !mute, (failure) => {
       if (failure) troubles.report('heartbeat', `the heartbeat URL could not be reached (${failure.why})`);
       else troubles.resolve('heartbeat');

@@ -1,19 +1,27 @@
 import type { Logger } from 'pino';
 import type { Clock } from '../clock.js';
 import { REFUSALS, type Refusal } from '../ingest/refusals.js';
+import { explainStoreError } from '../store/database.js';
 
 const REPEAT_AFTER_MS = 10 * 60_000;
 const MAX_REFUSALS = 100;
 
+export function isStoreError(error: unknown): boolean {
+  const { code, errcode } = (error ?? {}) as { code?: unknown; errcode?: unknown };
+  return code === 'ERR_SQLITE_ERROR' || typeof errcode === 'number';
+}
+
 /** What is going wrong now. Each trouble is logged when it begins, now and then while it lasts, and when it ends. */
 export class Troubles {
   private readonly current = new Map<string, { message: string; loggedAt: number }>();
+  private readonly failing = new Set<string>();
   /** When each was logged. A refusal has no end to report, so it is forgotten after a while. */
   private readonly refusals = new Map<string, number>();
 
   constructor(
     private readonly log: Logger,
     private readonly clock: Clock,
+    private readonly data: string,
   ) {}
 
   report(subject: string, message: string, level: 'warn' | 'error' = 'warn', details: object = {}): void {
@@ -24,7 +32,19 @@ export class Troubles {
     this.current.set(subject, { message, loggedAt: now });
   }
 
+  /** A part of the service has thrown. The database is named only if the error came from there. */
+  failed(part: string, error: unknown): void {
+    const why = isStoreError(error) ? explainStoreError(error, this.data) : String(error);
+    this.report(part, `${part} failed: ${why}`, 'error', { err: error });
+    this.failing.add(part);
+  }
+
+  failures(): { part: string; message: string }[] {
+    return [...this.failing].map((part) => ({ part, message: this.of(part)! }));
+  }
+
   resolve(subject: string): void {
+    this.failing.delete(subject);
     if (this.current.delete(subject)) this.log.info(`${subject} works again`);
   }
 

@@ -27,7 +27,7 @@ test('links, a FIFO, a folder and a sparse terabyte are each refused once, and n
     [],
   ]);
   expect(harness.service.health()).toMatchObject({
-    ok: true,
+    blind: [{ group: 'linked-group' }],
     warnings: expect.arrayContaining([
       { kind: 'refusal', message: expect.stringContaining('evil: a journal is a link') },
     ]),
