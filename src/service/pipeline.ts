@@ -7,9 +7,11 @@ import { Series } from '../outputs/metrics/series.js';
 import { Tally } from '../outputs/metrics/tally.js';
 import { deleteCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
-import { forgottenBefore } from '../store/retention.js';
-import { saveRun, saveTurn } from '../store/runs.js';
+import { ForgottenTurns } from '../store/forgotten.js';
+import { Groups } from '../store/groups.js';
+import { saveRun } from '../store/runs.js';
 import { Totals } from '../store/totals.js';
+import { saveTurns, type StoredTurn } from '../store/turns.js';
 import { openTurns } from '../core/turns/run.js';
 import type { OpenTurn } from '../core/turns/source.js';
 import type { Consumer } from './consumer.js';
@@ -45,7 +47,7 @@ export class Pipeline {
   private readonly totals: Totals;
   private readonly runs: Runs;
   private readonly consumers: Consumer[];
-  private forgottenBefore = 0;
+  private readonly forgotten: ForgottenTurns;
   private awake = 0;
   private steppedAt: number;
   private polledAt = -Infinity;
@@ -57,6 +59,7 @@ export class Pipeline {
     private readonly options: PipelineOptions,
   ) {
     this.steppedAt = clock.monotonic();
+    this.forgotten = new ForgottenTurns(database, clock);
     this.totals = new Totals(database);
     const series = (this.series = new Series(this.totals));
     this.exposition = new Exposition(series);
@@ -67,10 +70,10 @@ export class Pipeline {
       options.stallAfterMs,
       () => this.awakeNow(),
       clock.wall(),
-      (events, { source }) => {
+      (events, tracked) => {
         for (const event of events) {
-          if (event.turn && event.turn.startedAt < this.forgottenBefore) continue;
-          for (const consumer of this.consumers) consumer.consume(event, source);
+          if (event.turn && this.forgotten.has(tracked, event.turn)) continue;
+          for (const consumer of this.consumers) consumer.consume(event, tracked.source);
         }
       },
     );
@@ -94,6 +97,7 @@ export class Pipeline {
         },
         // NanoClaw has a folder for every group, whether or not it runs on Codex.
         groupFound: (group, root) => {
+          new Groups(database).see(group.scope, group.name());
           if (!root.nanoclaw) series.group(group.name());
         },
       },
@@ -116,8 +120,7 @@ export class Pipeline {
   step(): boolean {
     this.awake = this.awakeNow();
     const began = (this.steppedAt = this.clock.monotonic());
-    const more = this.database.transaction(() => {
-      this.forgottenBefore = forgottenBefore(this.database);
+    const more = this.database.batched(began, () => {
       const polling = began - this.polledAt >= POLL_MS * 0.9;
       if (polling) {
         this.polledAt = began;
@@ -160,12 +163,14 @@ export class Pipeline {
   private store(): void {
     const { exporting } = this.options;
     const exportAfter = exporting ? this.clock.monotonic() + EXPORT_DELAY_MS : 0;
+    const turns: StoredTurn[] = [];
     for (const tracked of this.runs.changed) {
       for (const turn of tracked.run.changed)
-        if (turn.startedAt >= this.forgottenBefore) saveTurn(this.database, tracked.key, turn, exportAfter);
+        if (!this.forgotten.has(tracked, turn)) turns.push({ run: tracked.key, groupId: tracked.scope, turn });
       tracked.run.changed.clear();
       saveRun(this.database, tracked);
     }
+    if (saveTurns(this.database, turns, exportAfter)) this.database.commitSoon();
     for (const consumer of this.consumers) consumer.save?.();
     this.totals.save();
   }

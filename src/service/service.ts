@@ -14,7 +14,6 @@ import { ExportQueue } from '../store/export-queue.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
 import { Outbox } from '../store/outbox.js';
-import { prune } from '../store/retention.js';
 import type { Backend } from '../outputs/tracing/backend.js';
 import { SpanExport } from '../outputs/tracing/export.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
@@ -25,9 +24,9 @@ import { Pipeline } from './pipeline.js';
 import { Reading } from './reading.js';
 import { showStatus } from './status-metrics.js';
 import { Troubles } from './troubles.js';
+import { upkeepJobs } from './upkeep.js';
 
 const RETRY_JOB_MS = 2000;
-const PRUNE_EVERY_MS = 3600_000;
 
 export interface ServiceOptions {
   data: string;
@@ -66,7 +65,6 @@ export class Service {
   private readonly reading: Reading;
   private readonly coverage: CoverageWatch;
   private readonly mounts: MountWatch;
-  private pruning: Iterator<void> | undefined;
 
   constructor(private readonly options: ServiceOptions) {
     const { clock, backend, receivers, heartbeatUrl } = options;
@@ -82,7 +80,7 @@ export class Service {
     this.coverage = new CoverageWatch(this.nanoclaws, this.database, clock);
     this.mounts = new MountWatch([...options.nanoclaw, ...options.journals], options.onStaleMount);
     this.jobs = {
-      prune: () => this.prune(),
+      ...upkeepJobs(this.database, this.lookup.index, options),
       read: () => this.reading.step(),
       coverage: () => this.coverage.step(),
       mounts: () => this.mounts.step(),
@@ -121,6 +119,8 @@ export class Service {
   }
 
   metrics(accept: string): Promise<MetricsPage> {
+    // A counter that has been scraped must not go back if the service is killed.
+    this.database.commitBatch();
     showStatus(this.status());
     return this.pipeline.exposition.render(accept);
   }
@@ -187,17 +187,6 @@ export class Service {
       ],
       refused: (group, reason, path) => this.troubles.refuse(group, reason, path),
     });
-  }
-
-  private prune(): number {
-    const { clock, retentionDays } = this.options;
-    // A wall clock that jumps ahead must not age everything at once.
-    const now = Math.min(clock.wall(), this.started.wall + clock.monotonic() - this.started.monotonic);
-    const pruning = this.pruning ?? prune(this.database, now - retentionDays * 86_400_000);
-    this.pruning = undefined;
-    if (pruning.next().done) return PRUNE_EVERY_MS;
-    this.pruning = pruning;
-    return 0;
   }
 
   private exportJob(backend: Backend): Job {

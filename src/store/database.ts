@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { UserError } from '../user-error.js';
 import { takeLock } from './lock.js';
-import { MIGRATIONS } from './schema/migrations.js';
 import type { Value } from './schema/step.js';
+import { formatOf, LATEST_FORMAT, upgrade } from './schema/upgrade.js';
+
+/** A commit writes whole pages, some 30 kB however little has changed, so routine changes share one. */
+export const COMMIT_EVERY_MS = 5000;
 
 export function databasePath(data: string): string {
   return join(data, 'turnwatch.db');
@@ -25,7 +28,14 @@ export function explainStoreError(error: unknown, data: string): string {
 
 /** The SQLite connection, with each statement prepared once. */
 export class Database {
+  /** How often changes have been undone. Whatever mirrors the store in memory must start afresh when this moves. */
+  rollbacks = 0;
   private readonly statements = new Map<string, StatementSyncInstance>();
+  private working = false;
+  private uncommitted: 'nothing' | 'routine' | 'urgent' = 'nothing';
+  private committedAt = -Infinity;
+  /** Why a batch could not be committed, until the next `batched` call has thrown it to the batch's owner. */
+  private lostBatch: { error: unknown } | undefined;
 
   private constructor(
     private readonly connection: DatabaseSyncInstance,
@@ -38,7 +48,9 @@ export class Database {
     let connection: DatabaseSyncInstance | undefined;
     try {
       connection = new DatabaseSync(databasePath(data), { timeout: 2000 });
-      return new Database(connection, lock).upgraded(data);
+      const database = new Database(connection, lock);
+      upgrade(database, databasePath(data));
+      return database;
     } catch (error) {
       connection?.close();
       lock.close();
@@ -52,17 +64,25 @@ export class Database {
     if (!existsSync(databasePath(data))) throw missing;
     return explained(data, () => {
       const database = new Database(new DatabaseSync(databasePath(data), { readOnly: true, timeout: 2000 }));
-      const version = database.checkedVersion(data);
+      const version = formatOf(database, databasePath(data));
       if (version === 0) throw missing;
-      if (version < MIGRATIONS.length)
+      if (version < LATEST_FORMAT)
         throw new UserError(`${databasePath(data)} needs upgrading: run "turnwatch serve" once`);
       return database;
     });
   }
 
   run(sql: string, ...values: Value[]): { changes: number; key: number } {
+    this.commitBatch();
     const { changes, lastInsertRowid } = this.statement(sql).run(...values);
+    if (this.working && changes > 0 && this.uncommitted === 'nothing') this.uncommitted = 'routine';
     return { changes: Number(changes), key: Number(lastInsertRowid) };
+  }
+
+  /** Runs any number of statements, and keeps none of them prepared. */
+  exec(sql: string): void {
+    this.commitBatch();
+    this.connection.exec(sql);
   }
 
   // oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the caller's SQL decides the row's shape
@@ -76,15 +96,40 @@ export class Database {
   }
 
   transaction<T>(work: () => T): T {
-    this.run('BEGIN');
+    this.commitBatch();
+    if (this.lostBatch) throw this.lostBatch.error;
+    return this.within(work, () => true);
+  }
+
+  /**
+   * A transaction that may stay open for the next calls to join, for work that the journals can give again. This
+   * connection sees the changes at once, and others within `COMMIT_EVERY_MS`. If it throws, the whole batch is undone.
+   */
+  batched<T>(monotonicNow: number, work: () => T): T {
+    const lost = this.lostBatch;
+    this.lostBatch = undefined;
+    if (lost) throw lost.error;
+    return this.within(work, () => {
+      if (this.uncommitted === 'nothing') return true;
+      if (this.uncommitted === 'routine' && monotonicNow - this.committedAt < COMMIT_EVERY_MS) return false;
+      this.committedAt = monotonicNow;
+      return true;
+    });
+  }
+
+  /** What has been written must be on disk, and visible to commands, as soon as the work in hand ends. */
+  commitSoon(): void {
+    if (this.working) this.uncommitted = 'urgent';
+  }
+
+  /** Commits the open batch, if there is one. A failure is thrown by the next `batched` call. */
+  commitBatch(): void {
+    if (this.working || this.uncommitted === 'nothing') return;
     try {
-      const result = work();
-      this.run('COMMIT');
-      return result;
+      this.commit();
     } catch (error) {
-      // SQLite has already rolled back after some errors, such as a full disk.
-      if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
-      throw error;
+      this.rollBack();
+      this.lostBatch = { error };
     }
   }
 
@@ -105,7 +150,7 @@ export class Database {
   close(): void {
     try {
       // SQLite would do this on closing, but prepared statements keep the connection alive until they are collected.
-      if (this.lock) this.connection.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      if (this.lock) this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
     } finally {
       this.connection.close();
       this.lock?.close();
@@ -118,34 +163,32 @@ export class Database {
     return statement;
   }
 
-  private checkedVersion(data: string): number {
-    const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version;
-    if (version <= MIGRATIONS.length) return version;
-    throw new UserError(
-      `${databasePath(data)} is from a newer turnwatch (format ${version}; this one reads ${MIGRATIONS.length}). Upgrade turnwatch`,
-    );
+  private within<T>(work: () => T, shouldCommit: () => boolean): T {
+    if (this.working) return work();
+    if (this.uncommitted === 'nothing') this.statement('BEGIN').run();
+    this.working = true;
+    try {
+      const result = work();
+      if (shouldCommit()) this.commit();
+      return result;
+    } catch (error) {
+      this.rollBack();
+      throw error;
+    } finally {
+      this.working = false;
+    }
   }
 
-  /** Writes nothing until the file is known to be sound and ours to change. */
-  private upgraded(data: string): this {
-    const version = this.checkedVersion(data);
-    const check = this.get<{ quick_check: string }>('PRAGMA quick_check(1)')!.quick_check;
-    if (check !== 'ok') throw new Error('database disk image is malformed');
-    this.connection.exec(
-      'PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ' +
-        'PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
-    );
-    for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index < version) continue;
-      this.transaction(() => {
-        for (const step of migration) {
-          if (typeof step === 'string') this.connection.exec(step);
-          else step(this);
-        }
-        this.connection.exec(`PRAGMA user_version = ${index + 1}`);
-      });
-    }
-    return this;
+  private commit(): void {
+    this.statement('COMMIT').run();
+    this.uncommitted = 'nothing';
+  }
+
+  private rollBack(): void {
+    this.uncommitted = 'nothing';
+    this.rollbacks++;
+    // SQLite has already rolled back after some errors, such as a full disk.
+    if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
   }
 }
 

@@ -1,8 +1,8 @@
 import { isLive } from '../core/turns/fold.js';
-import { traceIdOf, withDashes } from '../core/turns/ids.js';
 import { resumeRun, type Run, type RunState, type Thread } from '../core/turns/run.js';
-import { endOf, isListed, isSettled, type Turn } from '../core/turns/turn.js';
+import { isListed, type Turn } from '../core/turns/turn.js';
 import type { Database } from './database.js';
+import { loadTurns } from './turns.js';
 
 export interface StoredRun {
   key: number;
@@ -45,13 +45,7 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
   );
   if (!row) return undefined;
   const { state, threads, serials, unlisted, skew } = JSON.parse(row.body) as Body;
-  const turns = database
-    .all<{ body: string }>(
-      'SELECT body FROM turns WHERE run = ? AND serial IN (SELECT value FROM json_each(?))',
-      key,
-      JSON.stringify(serials),
-    )
-    .map(({ body }) => JSON.parse(body) as Turn);
+  const turns = loadTurns(database, key, serials);
   const run = resumeRun(state, threads, [...turns, ...unlisted], stallAfterMs);
   return {
     key,
@@ -74,36 +68,5 @@ export function saveRun(database: Database, { key, run, heardAt, skew }: StoredR
     heardAt,
     JSON.stringify(body),
     key,
-  );
-}
-
-const UPSERT_TURN = `
-  INSERT INTO turns (run, serial, id, trace_id, thread_id, grp, top_level, outcome, cause, started_at, export_after, body)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-  ON CONFLICT (run, serial) DO UPDATE SET
-    id = excluded.id, trace_id = excluded.trace_id, top_level = excluded.top_level, outcome = excluded.outcome,
-    cause = excluded.cause, export_after = iif(exported, NULL, excluded.export_after), body = excluded.body`;
-
-/** `exportAfter` is when the turn may be exported, once it has settled. */
-export function saveTurn(database: Database, run: number, turn: Turn, exportAfter: number): void {
-  if (!isListed(turn)) {
-    database.run('DELETE FROM turns WHERE run = ? AND serial = ?', run, turn.serial);
-    return;
-  }
-  const traceId = traceIdOf(turn);
-  database.run(
-    UPSERT_TURN,
-    run,
-    turn.serial,
-    turn.id,
-    withDashes(traceId) === turn.id ? null : traceId,
-    turn.threadId,
-    turn.group,
-    Number(!turn.parent),
-    endOf(turn)?.outcome ?? 'open',
-    endOf(turn)?.cause ?? null,
-    turn.startedAt,
-    isSettled(turn) ? Math.round(exportAfter) : null,
-    JSON.stringify(turn),
   );
 }

@@ -71,7 +71,7 @@ describe('finding a turn', () => {
       turns.push(journal.turn);
     }
     const page = await visit(await harness.app(), '/turns/shared-abc');
-    expect([page.status, page.listed]).toEqual([409, turns]);
+    expect([page.status, page.listed]).toEqual([409, turns.toReversed()]);
   });
 
   test('a bad span number is named', async () => {

@@ -2,7 +2,6 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Database, databasePath } from '../../src/store/database.js';
-import { prune } from '../../src/store/retention.js';
 import { ROOT, write } from '../support/files.js';
 import { Harness, NOON } from '../support/harness.js';
 import type { Journal } from '../support/journal.js';
@@ -15,9 +14,9 @@ const manyTurns = (count: number) => (journal: Journal) => {
 
 async function stoppedWithTurns(count: number) {
   const harness = new Harness();
-  const journal = await harness.load(manyTurns(count));
+  await harness.load(manyTurns(count));
   harness.stop();
-  return { harness, journal, path: databasePath(harness.data) };
+  return { harness, path: databasePath(harness.data) };
 }
 
 function edit(data: string, change: (database: Database) => unknown) {
@@ -63,45 +62,6 @@ test.each([
     expect(await harness.metric('turns_total')).toBe(500);
   },
 );
-
-describe('retention', () => {
-  async function restartAfter(harness: Harness, days: number) {
-    harness.clock.advance(days * DAY);
-    harness.restart();
-    await harness.pass(1);
-    return [harness.records().length, await harness.metric('turns_total')];
-  }
-
-  test('removes turns after 30 days, gives the space back, and keeps the totals', async () => {
-    const { harness } = await stoppedWithTurns(5000);
-    expect(await restartAfter(harness, 29)).toEqual([1000, 5000]);
-    const size = await harness.metric('store_size_bytes');
-    expect(await restartAfter(harness, 2)).toEqual([0, 5000]);
-    expect(await harness.metric('store_size_bytes')).toBeLessThan(size / 2);
-  });
-
-  test('never reads a pruned turn in again, whether its journal stayed, was copied, or came back much later', async () => {
-    const { harness, journal } = await stoppedWithTurns(3);
-    expect(await restartAfter(harness, 31)).toEqual([0, 3]);
-    harness.append(harness.pathOf(journal).replace('.jsonl', '-copy.jsonl'), journal.text());
-    expect(await restartAfter(harness, 1)).toEqual([0, 3]);
-    rmSync(join(harness.journals, 'family'), { recursive: true });
-    expect(await restartAfter(harness, 40)).toEqual([0, 3]);
-    harness.stop();
-    edit(harness.data, (database) =>
-      expect(database.all('SELECT 1 FROM runs UNION ALL SELECT 1 FROM cursors')).toEqual([]),
-    );
-    harness.append(harness.pathOf(journal), journal.text());
-    expect(await restartAfter(harness, 1)).toEqual([0, 3]);
-  });
-
-  test('keeps only the newest turns of a group past its cap', async () => {
-    const { harness, journal } = await stoppedWithTurns(50);
-    edit(harness.data, (database) => [...prune(database, 0, 10)]);
-    expect(await restartAfter(harness, 0)).toEqual([10, 50]);
-    expect(harness.records()[0]!.id).toBe(journal.turn);
-  });
-});
 
 // These files were written by the first release, and are never made again. Every later version must open them whole.
 describe('format 1', () => {

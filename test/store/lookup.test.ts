@@ -60,7 +60,8 @@ test('filters go by group, outcome, failure, cause, time and id, in any letter c
   expect(await ids({ outcome: ' Timeout ' })).toEqual([stalled.turn]);
   expect(await ids({ cause: 'Idle timeout', group: 'FAMILY' })).toEqual([stalled.turn]);
   expect(await ids({ group: 'work', outcome: '' })).toEqual([refused.turn]);
-  expect(await ids({ since: '5m', until: '2027-01-02T11:59Z' })).toEqual([refused.turn]);
+  expect(await ids({ since: '5m', until: '2027-01-02T11:59Z' })).toEqual([refused.turn, stalled.turn]);
+  expect(await ids({ since: '5m', until: '2027-01-02T11:59Z', match: 'start' })).toEqual([refused.turn]);
   expect(await ids({ id: good.thread, outcome: 'completed' })).toHaveLength(30);
   expect(await ids({ outcome: 'open' })).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import type { RunState } from '../../core/turns/run.js';
 import type { Ending, Fate, Fault, Item, Life, Phase, Scratch, Stall, Steer, Turn } from '../../core/turns/turn.js';
+import { safeToolName } from '../../journal/format.js';
 
 // A turn as database format 1 stored it, and what it becomes. `counted` marked what the metrics had added up.
 
@@ -91,6 +92,7 @@ export function upgradeTurn(old: OldTurn): Turn {
     })),
     items: old.items.map(({ counted: told, ...item }) => ({
       ...item,
+      name: safeToolName(item.name),
       reopened: told && !end && item.end === undefined ? true : undefined,
     })),
     stalls: old.stalls.map(({ start, end: over, phase, confirmed }) => ({ start, end: over, phase, confirmed })),

@@ -1,10 +1,11 @@
 import { EXPORT_COUNTS } from '../export-queue.js';
+import { FORGOTTEN_RUNS_TABLE } from '../forgotten.js';
 import { GROUPS_TABLE } from '../groups.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
 import { TOLD_TABLE } from '../told.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import type { MigrationStep } from './step.js';
-import { upgradeTurns } from './upgrade-turns.js';
+import { TURN_TABLES } from './turns.js';
 
 /** Takes a database from format 1 to format 2. Each part of the store brings its own tables. */
 export const FORMAT_2: MigrationStep[] = [
@@ -12,8 +13,9 @@ export const FORMAT_2: MigrationStep[] = [
   ...GROUPS_TABLE,
   INCIDENT_TABLES,
   LEDGER_TABLES,
-  // Its triggers are on `turns`, so it follows any step that rebuilds that table.
-  EXPORT_COUNTS,
   TOLD_TABLE,
-  upgradeTurns,
+  FORGOTTEN_RUNS_TABLE,
+  // The steps above see turns and runs as format 1 had them. Those below see format 2, through `storedTurns`.
+  ...TURN_TABLES,
+  EXPORT_COUNTS,
 ];

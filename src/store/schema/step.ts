@@ -1,4 +1,4 @@
-export type Value = string | number | null;
+export type Value = string | number | Uint8Array | null;
 
 /** What a migration may do with the database. */
 export interface Statements {
