@@ -5,7 +5,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { parseFact } from '../journal/parse.js';
 import { packagePath } from '../package.js';
 import { observeChild } from '../shim/child.js';
-import { codexLogEnv } from '../shim/log-env.js';
+import { codexFrameLogEnv } from '../shim/log-env.js';
 import { Session } from '../shim/session.js';
 import { History } from '../core/turns/history.js';
 import { recordOf } from '../core/turns/record.js';
@@ -55,7 +55,7 @@ async function query(
   const { turnTimeoutSeconds, silentAfterSeconds } = options.timers;
   const child = spawn(options.codex, ['app-server', '--listen', 'stdio://'], {
     cwd: home.path,
-    env: { ...home.env, ...codexLogEnv },
+    env: { ...home.env, ...codexFrameLogEnv },
   });
   const session = new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds });
   observeChild(child, session);

@@ -53,8 +53,15 @@ export function makeOfflineHome(options: OfflineOptions): OfflineHome {
   );
   return {
     path,
-    // Nothing else is inherited: no proxy, no key and none of turnwatch's secrets. Codex's npm launcher needs node.
-    env: { HOME: path, CODEX_HOME: codexHome, PATH: `${process.env.PATH}:${dirname(process.execPath)}` },
+    // Nothing else is inherited: no key and none of turnwatch's secrets. Codex's npm launcher needs node.
+    env: {
+      HOME: path,
+      CODEX_HOME: codexHome,
+      PATH: `${process.env.PATH}:${dirname(process.execPath)}`,
+      // From 0.181 Codex calls an analytics host whatever its configuration says. The stand-in refuses every tunnel.
+      HTTPS_PROXY: options.standInUrl,
+      NO_PROXY: '127.0.0.1',
+    },
     remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -13,7 +13,12 @@ type State = 'left' | 'sent' | 'frames_came' | 'headers_came';
  * doubt a request counts as acknowledged: a missed early warning costs less than a false one.
  */
 export class Acknowledgements {
-  private visible = false;
+  /**
+   * Whether the log shows frames. `expected`: the filter is in force, but no frame has come. `absent`: an answer came
+   * without one, so this Codex does not log them.
+   */
+  private frames: 'unknown' | 'expected' | 'shown' | 'absent' = 'unknown';
+  private readonly warming = new Recent<string, true>(64);
   private readonly inFlight = new Recent<string, State>();
   /** The threads in the order in which Codex last spoke of them. */
   private readonly heard = new Recent<string, true>(64);
@@ -24,17 +29,22 @@ export class Acknowledgements {
 
   constructor(private readonly recorder: Recorder) {}
 
-  /** The log has shown a line that only the frame filter lets through. */
-  filterShown(): void {
-    if (!this.visible) this.recorder.record({ type: 'frames' });
-    this.visible = true;
+  filterInForce(): void {
+    if (this.frames === 'unknown') this.frames = 'expected';
+  }
+
+  /** A process whose socket is dead from the start never sees a frame, so by its first real wait the filter must do. */
+  aboutToWait(thread: string): void {
+    if (this.frames === 'expected' && !this.warming.has(thread)) this.announce();
   }
 
   heardFrom(thread: string): void {
     this.heard.set(thread, true);
   }
 
-  dataFrame(): void {
+  frameLine(isData: boolean): void {
+    this.announce();
+    if (!isData) return;
     const { now } = this.recorder;
     this.looseFrameAt = now;
     const waiting: string[] = [];
@@ -56,6 +66,7 @@ export class Acknowledgements {
 
   /** The line names no thread. A request follows straight on its prompt, its tool's result or its last failure. */
   leftOverHttp(): void {
+    this.announce();
     const latestFirst = [...this.heard.keys()].reverse();
     const thread = latestFirst.find((candidate) => !this.inFlight.has(candidate));
     if (!thread) return;
@@ -77,11 +88,21 @@ export class Acknowledgements {
     this.recorder.record({ type: 'acknowledged', thread });
   }
 
+  warmupBegan(thread: string): void {
+    this.warming.set(thread, true);
+  }
+
   /** `queuesBehind`: this Codex keeps the warm-up's socket, where the real request then waits without being logged. */
   warmupEnded(thread: string, queuesBehind: boolean): void {
-    if (queuesBehind && this.visible && this.inFlight.get(thread) === 'sent')
-      this.recorder.record({ type: 'request_left', thread, transport: 'websocket' });
-    else this.ended(thread);
+    this.warming.delete(thread);
+    if (!queuesBehind || this.inFlight.get(thread) !== 'sent') return this.ended(thread);
+    this.aboutToWait(thread);
+    if (this.frames === 'shown') this.recorder.record({ type: 'request_left', thread, transport: 'websocket' });
+  }
+
+  answered(thread: string): void {
+    if (this.frames !== 'shown' && this.inFlight.get(thread) === 'sent') this.frames = 'absent';
+    this.ended(thread);
   }
 
   ended(thread: string): void {
@@ -97,6 +118,11 @@ export class Acknowledgements {
     this.recorder.record({ type: 'frame', at: this.unrecordedFrameAt });
     this.unrecordedFrameAt = undefined;
     this.frameRecordedAt = now;
+  }
+
+  private announce(): void {
+    if (this.frames !== 'shown') this.recorder.record({ type: 'frames' });
+    this.frames = 'shown';
   }
 
   private acknowledgeByFrame(thread: string): void {

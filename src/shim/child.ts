@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { name } from '../json.js';
+import { FrameSieve } from './frame-sieve.js';
 import type { Channel } from './observer.js';
 import type { Session } from './session.js';
 
@@ -15,21 +16,27 @@ export function beforeCall<T extends object>(target: T, method: keyof T, look: (
   } as T[keyof T];
 }
 
+function bytesOf(chunk: unknown, encoding: unknown): Buffer | undefined {
+  if (typeof chunk === 'string')
+    return Buffer.from(chunk, typeof encoding === 'string' ? (encoding as BufferEncoding) : 'utf8');
+  if (Buffer.isBuffer(chunk)) return chunk;
+  return ArrayBuffer.isView(chunk) ? Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength) : undefined;
+}
+
 /**
  * Feeds a child's streams and its end to a session. It wraps methods and adds no listener, because a `data`
  * listener starts the flow before the client is ready, and an `error` listener swallows the client's errors.
+ * A shim that turned the frame lines on itself says `hideFrames`, so that the client's stderr is as it was.
  */
-export function observeChild(child: ChildProcess, session: Session): void {
+export function observeChild(
+  child: ChildProcess,
+  session: Session,
+  { hideFrames }: { hideFrames?: boolean } = {},
+): void {
   const read = (channel: Channel, chunk: unknown, encoding: unknown): void =>
     session.observe((observer) => {
-      if (typeof chunk === 'string') {
-        observer.read(
-          channel,
-          Buffer.from(chunk, typeof encoding === 'string' ? (encoding as BufferEncoding) : 'utf8'),
-        );
-      } else if (ArrayBuffer.isView(chunk)) {
-        observer.read(channel, Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength));
-      }
+      const bytes = bytesOf(chunk, encoding);
+      if (bytes) observer.read(channel, bytes);
     });
   const stop = (): void => session.observe((observer) => observer.note({ type: 'stop' }));
 
@@ -42,14 +49,7 @@ export function observeChild(child: ChildProcess, session: Session): void {
     });
   }
   if (stdout) beforeCall(stdout, 'push', (chunk, encoding) => read('stdout', chunk, encoding));
-  if (stderr) {
-    beforeCall(stderr, 'push', (chunk, encoding) => {
-      read('stderr', chunk, encoding);
-      drainIfUnread(stderr, ArrayBuffer.isView(chunk) ? chunk.byteLength : 0);
-    });
-    // Bun reads nothing from a pipe until it is asked to.
-    stderr.read(0);
-  }
+  if (stderr) observeStderr(stderr, session, hideFrames === true);
   beforeCall(child, 'kill', (signal) => {
     if (STOP_SIGNALS.has(signal)) stop();
   });
@@ -62,6 +62,28 @@ export function observeChild(child: ChildProcess, session: Session): void {
       session.observe((observer) => observer.note({ type: 'exit', spawned, code: exitCode, signal: name(signal) }));
     }
   });
+}
+
+function observeStderr(stderr: Readable, session: Session, hideFrames: boolean): void {
+  const shown: Buffer[] = [];
+  const sieve = new FrameSieve((bytes) => shown.push(bytes));
+  const push = stderr.push.bind(stderr);
+  stderr.push = (chunk: unknown, encoding?: BufferEncoding): boolean => {
+    const bytes = bytesOf(chunk, encoding);
+    if (!bytes) {
+      const lastLine = chunk === null && hideFrames ? sieve.end() : undefined;
+      if (lastLine?.length) push(lastLine);
+      return push(chunk, encoding);
+    }
+    const rest = sieve.push(bytes);
+    if (shown.length > 0)
+      session.observe((observer) => shown.splice(0).forEach((part) => observer.read('stderr', part)));
+    drainIfUnread(stderr, (hideFrames ? rest : bytes).length);
+    // Even an empty chunk is pushed, because that is what lets the stream read on.
+    return hideFrames ? push(rest) : push(chunk, encoding);
+  };
+  // Bun reads nothing from a pipe until it is asked to.
+  stderr.read(0);
 }
 
 /** With its log on, Codex fills a stderr that nobody reads, and then blocks. */

@@ -1,6 +1,6 @@
 import { count, fields, name, parseLine, text, type Fields } from '../json.js';
 import { reasonFor, reasonForRefusal, retryNumber } from './causes.js';
-import { FRAME_TARGET, HANDSHAKE_TARGET, HTTP_TARGET } from './log-env.js';
+import { CONNECTION_TARGETS, FRAME_TARGET, HTTP_TARGET } from './log-env.js';
 import type { Shared } from './protocol.js';
 import { Recent } from './recent.js';
 import { loggedTool } from './tools.js';
@@ -8,7 +8,7 @@ import { loggedTool } from './tools.js';
 const EVENT_TARGET = 'codex_otel.trace_safe';
 /** Codex 0.138 logs a line for every delta, so lines are sifted before they are parsed. */
 const WORTH_PARSING =
-  /codex\.(websocket_request|websocket_connect|api_request|user_prompt|tool_call_received|tool_result)|response\.completed|prewarm_(build_prompt|resolve)|codex_core::(responses_retry|client)|tungstenite::|"new"/;
+  /codex\.(websocket_request|websocket_connect|api_request|user_prompt|tool_call_received|tool_result)|response\.completed|prewarm_(build_prompt|resolve)|codex_core::(responses_retry|client)|tungstenite::|rustls::|"new"/;
 /** Before 0.155, Codex keeps the socket of a warm-up that it has given up on. */
 const KEEPS_DEAD_WARMUP = /^0\.(\d\d|1[0-4]\d|15[0-4])\./;
 
@@ -50,9 +50,9 @@ export class CodexLog {
   private transportLine({ target, span }: Fields, message: string): void {
     const { acknowledgements } = this.shared;
     const leaves = target === HTTP_TARGET && message === 'new' && fields(span).name === 'responses.stream_request';
-    if (leaves || target === FRAME_TARGET || target === HANDSHAKE_TARGET) acknowledgements.filterShown();
     if (leaves) acknowledgements.leftOverHttp();
-    else if (target === FRAME_TARGET && message.startsWith('Opcode: Data')) acknowledgements.dataFrame();
+    else if (target === FRAME_TARGET) acknowledgements.frameLine(message.startsWith('Opcode: Data'));
+    else if (CONNECTION_TARGETS.includes(text(target))) acknowledgements.filterInForce();
   }
 
   private event(thread: string, logged: Fields): void {
@@ -71,6 +71,7 @@ export class CodexLog {
         if (failed) this.request(thread, 'websocket', logged);
         break;
       case 'codex.websocket_request': {
+        acknowledgements.aboutToWait(thread);
         const sent = this.request(thread, 'websocket', logged);
         if (!failed) acknowledgements.sentOnWebSocket(thread, sent);
         break;
@@ -95,7 +96,10 @@ export class CodexLog {
   private warmup(thread: string, logged: Fields): void {
     const done = logged['startup.phase'] === 'startup_prewarm_resolve';
     this.shared.recorder.record({ type: 'warmup', thread, done });
-    if (done) this.shared.acknowledgements.warmupEnded(thread, KEEPS_DEAD_WARMUP.test(text(logged['app.version'])));
+    const { acknowledgements } = this.shared;
+    if (!done) return acknowledgements.warmupBegan(thread);
+    if (logged['startup.status'] === 'ready') acknowledgements.answered(thread);
+    acknowledgements.warmupEnded(thread, KEEPS_DEAD_WARMUP.test(text(logged['app.version'])));
   }
 
   /** Returns when it was sent. An HTTP request is logged only once its headers are in. */
@@ -113,7 +117,7 @@ export class CodexLog {
       cached: count(logged.cached_token_count),
       reasoning: count(logged.reasoning_token_count),
     };
-    this.shared.acknowledgements.ended(thread);
+    this.shared.acknowledgements.answered(thread);
     this.shared.recorder.record({ type: 'response', thread, tokens });
   }
 

@@ -5,7 +5,7 @@ import { name } from '../json.js';
 import { observeChild } from './child.js';
 import { complain, Session } from './session.js';
 
-export { codexLogEnv } from './log-env.js';
+export { codexFrameLogEnv, codexLogEnv } from './log-env.js';
 
 export interface WatchOptions {
   /** The folder that `turnwatch serve --journals` watches. */
@@ -25,7 +25,8 @@ export interface Watch {
 
 /**
  * Writes a journal of a `codex app-server` process. Call it straight after `spawn`, with all three streams piped
- * and `codexLogEnv` in the child's environment. It never throws, and changes nothing that the client sees.
+ * and `codexLogEnv` or `codexFrameLogEnv` in the child's environment. It never throws, and
+ * changes nothing that the client sees.
  */
 export function watchCodex(child: ChildProcess, options: WatchOptions): Watch {
   let session: Session | undefined;

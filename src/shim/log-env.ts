@@ -7,10 +7,10 @@ export const codexLogEnv = Object.freeze({
 /** The header of each WebSocket frame received. One segment shorter, this target logs every payload as hex. */
 export const FRAME_TARGET = 'tungstenite::protocol::frame::frame';
 /**
- * One line for each connection, which shows that this filter is in force even if no frame ever comes.
- * At `trace`, this target logs the API key.
+ * A fixed line as a connection is made, which shows that this filter is in force even if no frame ever comes. Codex
+ * 0.138 logs only the first, and 0.177 only the second. At `trace`, the first logs the API key.
  */
-export const HANDSHAKE_TARGET = 'tungstenite::handshake::client';
+export const CONNECTION_TARGETS = ['tungstenite::handshake::client', 'rustls::webpki::anchors'];
 /** A span that opens as an HTTP request leaves. */
 export const HTTP_TARGET = 'codex_api::endpoint::responses';
 
@@ -20,7 +20,7 @@ export const codexFrameLogEnv = Object.freeze({
   RUST_LOG: [
     codexLogEnv.RUST_LOG,
     `${FRAME_TARGET}=trace`,
-    `${HANDSHAKE_TARGET}=debug`,
+    ...CONNECTION_TARGETS.map((target) => `${target}=debug`),
     `${HTTP_TARGET}=info`,
     // Targets match by prefix, and this one logs response headers at `info`.
     `${HTTP_TARGET}_websocket=error`,

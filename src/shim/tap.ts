@@ -6,7 +6,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { BadValue } from '../user-error.js';
 import { observeChild } from './child.js';
-import { codexLogEnv } from './log-env.js';
+import { codexFrameLogEnv } from './log-env.js';
 import { Session, type SessionOptions } from './session.js';
 
 const FORWARDED = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
@@ -107,7 +107,7 @@ export function runTapped(command: string, args: string[], options: SessionOptio
   const env = { ...process.env, TAPPED_BY_TURNWATCH: String(depth) };
   if (!isAppServer(args)) return mirrorEnd(spawn(command, args, { env, stdio: 'inherit' }), command, isatty(0));
   if (!options) throw new BadValue('--journals is needed: the folder that "turnwatch serve --journals" watches');
-  const child = spawn(command, args, { env: { ...env, ...codexLogEnv }, detached: true });
+  const child = spawn(command, args, { env: { ...env, ...codexFrameLogEnv }, detached: true });
   if (child.pid) {
     const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'turnwatch-tap', String(child.pid)], {
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -116,7 +116,7 @@ export function runTapped(command: string, args: string[], options: SessionOptio
     watchdog.on('error', () => {});
     child.on('exit', () => watchdog.kill('SIGKILL'));
   }
-  observeChild(child, new Session(options));
+  observeChild(child, new Session(options), { hideFrames: true });
   mirrorEnd(child, command, false);
   relay(child);
 }

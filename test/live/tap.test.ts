@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { codexLogEnv } from '../../src/shim/log-env.js';
+import { codexFrameLogEnv } from '../../src/shim/log-env.js';
 import { recordsIn } from '../support/codex.js';
 import { ROOT, tempDir, write } from '../support/files.js';
 import { BIN, run, start, turnwatch, until } from '../support/processes.js';
@@ -93,7 +93,12 @@ test('the log variables are set, and stderr and the exit code pass', async () =>
   const result = await run(process.execPath, tapping('echo "$LOG_FORMAT $RUST_LOG $KEPT"; echo oops >&2; exit 7'), {
     env: { KEPT: 'kept', RUST_LOG: 'trace' },
   });
-  expect(result).toEqual({ code: 7, signal: null, stdout: `json ${codexLogEnv.RUST_LOG} kept\n`, stderr: 'oops\n' });
+  expect(result).toEqual({
+    code: 7,
+    signal: null,
+    stdout: `json ${codexFrameLogEnv.RUST_LOG} kept\n`,
+    stderr: 'oops\n',
+  });
 });
 
 test.each(['TERM', 'INT', 'HUP', 'USR2'] as const)('SIG%s reaches Codex', async (signal) => {

@@ -1,9 +1,9 @@
 import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codexLogEnv } from '../log-env.js';
+import { codexFrameLogEnv } from '../log-env.js';
 
-const VARIABLES = Object.entries(codexLogEnv).map(([variable, value]) => `${variable}='${value}'`);
+const VARIABLES = Object.entries(codexFrameLogEnv).map(([variable, value]) => `${variable}='${value}'`);
 const SCRIPT = `#!/bin/sh\nexport PATH="\${PATH#*:}" ${VARIABLES.join(' ')}\nexec codex "$@"\n`;
 
 function isExecutable(path: string): boolean {

@@ -52,7 +52,7 @@ export class QueryWatch {
     try {
       const child = fields(server).process as ChildProcess;
       child.once('close', () => wrapper.remove());
-      observeChild(child, session);
+      observeChild(child, session, { hideFrames: true });
     } catch {
       switchOff(session);
     }
