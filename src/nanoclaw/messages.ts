@@ -1,68 +1,72 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { statOf } from '../ingest/folder.js';
-import { fields, parseLine, text } from '../json.js';
-import { toSendAgain } from '../core/explain/diagnosis.js';
-import type { TurnRecord } from '../core/turns/record.js';
-import { type Fate } from '../core/turns/turn.js';
+import { setTimeout as pause } from 'node:timers/promises';
+import { REASONS, type Advice, type Reason, type SendAgain, type State } from '../core/messages/entry.js';
+import { QUEUE_PROBLEMS } from '../ingest/queues/problems.js';
+import { ReadingProcess } from '../ingest/queues/reading-process.js';
+import type { MessageText } from '../ingest/queues/texts.js';
 import { UserError } from '../user-error.js';
 import { NanoClaw } from './tree.js';
 
+const MAX_CHARACTERS = 100_000;
+/** A write by NanoClaw's host locks the file for a moment. */
+const TRIES_WHILE_LOCKED = 20;
+
 export interface ChatMessage {
   number: number;
-  fate: Fate;
+  fate: State;
+  advice: Advice;
+  reason: Reason;
   sender: string | null;
-  time: string | null;
+  time: string;
   /** Null if NanoClaw no longer has the message. */
   text: string | null;
 }
 
-function inboundPath(journalFolder: string, installs: string[]): string {
+function sessionFolder(journalFolder: string, installs: string[]): string {
+  if (basename(journalFolder) !== '.turnwatch')
+    throw new UserError('cannot show the messages: this turn was not read from a NanoClaw session');
   const session = dirname(journalFolder);
   const elsewhere = installs.map((root) =>
     join(new NanoClaw(root).sessions, basename(dirname(session)), basename(session)),
   );
   const folder = [session, ...elsewhere].find((candidate) => existsSync(join(candidate, 'inbound.db')));
-  if (!folder)
-    throw new UserError(
-      `cannot show the messages: ${join(session, 'inbound.db')} is not there. If NanoClaw is elsewhere, give --nanoclaw`,
-    );
-  const path = join(realpathSync(folder), 'inbound.db');
-  // The agent can replace this file, with a link to another session's or a FIFO that never opens.
-  if (!statOf(path)?.isFile()) throw new UserError(`cannot show the messages: ${path} is not a regular file`);
-  return path;
+  if (folder) return realpathSync(folder);
+  throw new UserError(
+    `cannot show the messages: ${join(session, 'inbound.db')} is not there. If NanoClaw is elsewhere, give --nanoclaw`,
+  );
 }
 
-function readOne(database: DatabaseSyncInstance, number: number, fate: Fate): ChatMessage {
-  const row = database.prepare('SELECT timestamp, content FROM messages_in WHERE seq = ?').get(number) as
-    { timestamp: unknown; content: unknown } | undefined;
-  if (!row) return { number, fate, sender: null, time: null, text: null };
-  const content = parseLine(text(row.content).replace(/^\s*\{\s+"/, '{"'));
-  const author = fields(content?.author);
-  const sender = text(content?.sender) || text(author.fullName) || text(author.userName) || null;
-  // SQLite's own timestamps are in UTC and do not say so.
-  const time = text(row.timestamp).replace(/^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)$/, '$1T$2Z');
-  return { number, fate, sender, time, text: text(content ? content.text : row.content) };
-}
-
-/** Reads a turn's lost and unanswered messages from NanoClaw's database, for the terminal alone. */
-export function readMessages(record: TurnRecord, journalFolder: string, installs: string[]): ChatMessage[] {
-  const missing = toSendAgain(record);
-  if (missing.length === 0) return [];
-  if (basename(journalFolder) !== '.turnwatch')
-    throw new UserError('cannot show the messages: this turn was not read from a NanoClaw session');
-  const path = inboundPath(journalFolder, installs);
-  let database: DatabaseSyncInstance | undefined;
+async function readTexts(folder: string, messages: number[]): Promise<MessageText[]> {
+  const reader = new ReadingProcess();
   try {
-    // NanoClaw's host cannot write while this is reading, so it is open for no longer than the reads take.
-    database = new DatabaseSync(path, { readOnly: true, timeout: 2000 });
-    const isTable = database.prepare(`SELECT 1 FROM sqlite_master WHERE name = 'messages_in' AND type = 'table'`).get();
-    if (!isTable) throw new Error('it has no table messages_in');
-    return missing.flatMap(({ messages, fate }) => messages.map((number) => readOne(database!, number, fate)));
-  } catch (error) {
-    throw new UserError(`cannot read ${path}: ${(error as Error).message}`);
+    for (let tries = 1; ; tries++) {
+      const answer = await reader.read({ type: 'texts', folder, messages, maxCharacters: MAX_CHARACTERS });
+      if (typeof answer !== 'string') return answer;
+      if (answer !== 'queue_locked' || tries === TRIES_WHILE_LOCKED)
+        throw new UserError(`cannot show the messages: ${join(folder, 'inbound.db')} ${QUEUE_PROBLEMS[answer].why}`);
+      await pause(100);
+    }
   } finally {
-    database?.close();
+    reader.close();
   }
+}
+
+/** Reads the messages that a turn has left unanswered from NanoClaw's database, for the terminal alone. */
+export async function readMessages(
+  sendAgain: SendAgain[],
+  journalFolder: string,
+  installs: string[],
+): Promise<ChatMessage[]> {
+  if (sendAgain.length === 0) return [];
+  const numbers = sendAgain.flatMap(({ messages }) => messages);
+  const texts = await readTexts(sessionFolder(journalFolder, installs), numbers);
+  return sendAgain.flatMap(({ messages, sentAt, advice, reason }) =>
+    messages.map((number) => {
+      const found = texts.find(({ message }) => message === number);
+      const { sender = null, text = null } = found ?? {};
+      const time = found?.sentAt ? new Date(found.sentAt).toISOString() : sentAt;
+      return { number, fate: REASONS[reason].state, advice, reason, sender, time, text };
+    }),
+  );
 }

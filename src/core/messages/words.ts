@@ -54,10 +54,11 @@ export function reasonWords(reason: Reason, count: number = 1): string {
   return `${what[form]}: ${next[form]}`;
 }
 
-/** The same for one entry. A lost message whose chat has moved on may have been sent again already. */
-export function entryWords({ reason, chatAnsweredAt }: Pick<Entry, 'reason' | 'chatAnsweredAt'>): string {
-  if (chatAnsweredAt === null) return reasonWords(reason);
-  return `${REASON_WORDS[reason].what[0]}, and the chat has been answered since: see whether it still needs sending`;
+/** The same for entries like this one. A lost message whose chat has moved on may have been sent again already. */
+export function entryWords({ reason, chatAnsweredAt }: Pick<Entry, 'reason' | 'chatAnsweredAt'>, count: number = 1): string {
+  if (chatAnsweredAt === null) return reasonWords(reason, count);
+  const [what, needs] = count === 1 ? [0, 'it still needs'] : [1, 'they still need'];
+  return `${REASON_WORDS[reason].what[what]}, and the chat has been answered since: see whether ${needs} sending`;
 }
 
 function numbered(messages: number[]): string {

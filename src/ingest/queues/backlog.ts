@@ -11,6 +11,10 @@ export class Backlog {
   private readonly groups = new Map<string, { urgent: Set<Session>; rest: Set<Session> }>();
   private readonly slowUntil = new Map<string, number>();
 
+  get hasUrgent(): boolean {
+    return [...this.groups.values()].some(({ urgent }) => urgent.size > 0);
+  }
+
   add(session: Session, urgent: boolean): void {
     const { id } = session.group;
     const waiting = this.groups.get(id) ?? { urgent: new Set(), rest: new Set() };

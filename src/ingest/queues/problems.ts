@@ -7,7 +7,7 @@ export const QUEUE_PROBLEMS = {
     remedy: 'Restart the group, and close any program that has the file open.',
   },
   queue_damaged: { why: 'is damaged', remedy: REPLACE },
-  queue_not_a_file: { why: 'is a link or a special file, or is behind a link', remedy: REPLACE },
+  queue_not_a_file: { why: 'is not a regular file, or is behind a link', remedy: REPLACE },
   queue_unreadable: { why: 'cannot be opened', remedy: 'Check its owner and mode.' },
   queue_layout: {
     why: 'is not laid out as NanoClaw makes it',

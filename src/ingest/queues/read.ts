@@ -1,14 +1,12 @@
 import { DAY_MS, KEPT_MS, type QueueReading, type QueueRow } from '../../core/messages/evidence.js';
 import { name } from '../../json.js';
 import { UnreadableQueue } from './problems.js';
-import { columnsOf, select, withSnapshot } from './snapshot.js';
+import { columnsOf, select, timeIn, withSnapshot } from './snapshot.js';
 
 const MAX_ROWS = 2000;
 /** The newest rows are always read again, because NanoClaw reuses the number of a row that it has deleted. */
 const NEWEST_NUMBERS = 100;
 const NEWEST_REPLIES = 1000;
-/** The year 5138. A later time is no time, and one past a Date's range would throw wherever it is shown. */
-const LATEST_TIME = 1e14;
 
 interface RawRow {
   seq: number;
@@ -21,10 +19,6 @@ interface RawRow {
   acknowledgedAt: number | null;
   series: string | null;
 }
-
-/** SQLite reads a time with no zone as UTC, as NanoClaw does. What is no time becomes null. */
-const time = (column: string): string =>
-  `max(0, min(${LATEST_TIME}, CAST(round(unixepoch(${column}, 'subsec') * 1000) AS INTEGER)))`;
 
 function statusOf({ status, ack }: RawRow): QueueRow['status'] {
   if (status === 'failed' || ack === 'failed' || ack === 'script-skip:error') return 'failed';
@@ -58,8 +52,8 @@ function readRows(from: number, now: number, hasOutbound: boolean): QueueRow[] {
   const newest = (condition: string, limit: number): RawRow[] =>
     select(
       `SELECT m.seq, m.kind = 'task' AS isTask, ${wakes} AS wakes, m.status, substr(a.status, 1, 20) AS ack,
-         ${time('m.timestamp')} AS sentAt, ${time('m.process_after')} AS processAfter,
-         ${time('a.status_changed')} AS acknowledgedAt,
+         ${timeIn('m.timestamp')} AS sentAt, ${timeIn('m.process_after')} AS processAfter,
+         ${timeIn('a.status_changed')} AS acknowledgedAt,
          substr(${or('series_id', 'NULL')}, 1, 200) AS series
        FROM inbound.messages_in m LEFT JOIN ${acks} a ON a.message_id = m.id
        WHERE m.seq BETWEEN ? AND 1e12 AND typeof(m.seq) = 'integer' AND m.kind IN ('chat', 'chat-sdk', 'task')
@@ -83,7 +77,7 @@ function readUndelivered(now: number, hasOutbound: boolean): QueueReading['undel
     ? `EXISTS (SELECT 1 FROM outbound.messages_out WHERE id = message_out_id AND kind = 'system')`
     : '0';
   const replies = select<{ failed: number; at: number }>(
-    `SELECT status = 'failed' AS failed, ${time('delivered_at')} AS at
+    `SELECT status = 'failed' AS failed, ${timeIn('delivered_at')} AS at
      FROM (SELECT rowid AS place, message_out_id, status, delivered_at FROM inbound.delivered
            ORDER BY rowid DESC LIMIT ${NEWEST_REPLIES})
      WHERE at > ? AND NOT ${isRequest} ORDER BY place DESC`,

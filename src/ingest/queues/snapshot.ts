@@ -10,6 +10,8 @@ const HEADER_BYTES = 100;
 /** Offsets in SQLite's file header. The first holds 2 in a database that uses a write-ahead log. */
 const WRITE_VERSION = 18;
 const CHANGE_COUNTER = 24;
+/** The year 5138. A later time is no time, and one past a Date's range would throw wherever it is shown. */
+const LATEST_TIME = 1e14;
 
 // Files are attached to one connection in turn, because a closed connection keeps its file open until its statements
 // are garbage collected.
@@ -21,6 +23,10 @@ export function select<Row>(sql: string, ...values: (string | number)[]): Row[] 
   if (!statements.has(sql)) statements.set(sql, connection.prepare(sql));
   return statements.get(sql)!.all(...values) as Row[];
 }
+
+/** A column's time in milliseconds. SQLite reads a time with no zone as UTC, as NanoClaw does. */
+export const timeIn = (column: string): string =>
+  `max(0, min(${LATEST_TIME}, CAST(round(unixepoch(${column}, 'subsec') * 1000) AS INTEGER)))`;
 
 /** The columns of a plain table. A view could run for ever, or pass text off as another column. */
 export function columnsOf(side: Side, table: string): Set<string> {

@@ -1,7 +1,8 @@
-import { columnsOf, select, withSnapshot } from './snapshot.js';
+import { columnsOf, select, timeIn, withSnapshot } from './snapshot.js';
 
 export interface MessageText {
   message: number;
+  sentAt: number | null;
   sender: string | null;
   text: string;
 }
@@ -17,7 +18,8 @@ export function readTexts(folder: string, messages: number[], maxCharacters: num
     if (present.length === 0) return [];
     columnsOf('inbound', 'messages_in');
     return select(
-      `SELECT seq AS message, iif(json_valid(content), substr(${SENDER}, 1, ${MAX_SENDER}), NULL) AS sender,
+      `SELECT seq AS message, ${timeIn('timestamp')} AS sentAt,
+         iif(json_valid(content), substr(${SENDER}, 1, ${MAX_SENDER}), NULL) AS sender,
          substr(coalesce(iif(json_valid(content), ${field('$.text')}, CAST(content AS TEXT)), ''), 1, ?) AS text
        FROM inbound.messages_in WHERE seq IN (SELECT value FROM json_each(?)) LIMIT ?`,
       maxCharacters,

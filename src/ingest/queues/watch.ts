@@ -60,6 +60,11 @@ export class QueueWatch {
       .map(([session, { problem }]) => ({ groupId: session.group.id, folder: folderOf(session), problem }));
   }
 
+  /** A session that was read before has changed, and has not been read again yet. */
+  get hasUrgent(): boolean {
+    return this.backlog.hasUrgent;
+  }
+
   /** Finds the sessions that need reading. `active` names chats whose journals have just spoken. */
   poll(active: Iterable<string>): void {
     const { found, gone } = this.sessions.refresh();

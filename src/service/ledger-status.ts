@@ -1,0 +1,62 @@
+import { plural } from '../core/explain/wording.js';
+import { DAY_MS } from '../core/messages/evidence.js';
+import { METRICS } from '../outputs/metrics/catalogue.js';
+import type { Series } from '../outputs/metrics/series.js';
+import type { Groups } from '../store/groups.js';
+import type { Waiting } from '../store/messages/waiting.js';
+
+export interface LedgerWarning {
+  kind: 'not_picked_up' | 'undelivered' | 'task_failing';
+  message: string;
+}
+
+/** Sets the gauges that describe the ledger at this moment. */
+export function showLedger(series: Series, waiting: Waiting, now: number): void {
+  const counts = waiting.counts();
+  const age = (time: number): number => Math.max(0, now - time) / 1000;
+  series.show(
+    METRICS.waitingMessages,
+    counts.map(({ groupId, state, count }) => [[groupId, state], count]),
+  );
+  series.show(
+    METRICS.oldestWaiting,
+    counts.map(({ groupId, oldestSentAt }) => [[groupId], age(oldestSentAt)]),
+  );
+  series.show(
+    METRICS.oldestQueued,
+    waiting.notPickedUp(0).map(({ groupId, since }) => [[groupId], age(since)]),
+  );
+  series.show(
+    METRICS.undeliveredReplies,
+    waiting.undelivered().map(({ groupId, count }) => [[groupId], count]),
+  );
+  series.show(
+    METRICS.taskFailures,
+    waiting
+      .failingTasks()
+      .filter(({ at }) => at > now - DAY_MS)
+      .map(({ groupId, task, failures }) => [[groupId, task], failures]),
+  );
+}
+
+/** What `doctor` and the pages say is wrong in NanoClaw's queues. */
+export function ledgerWarnings(waiting: Waiting, groups: Groups, overdueMs: number, now: number): LedgerWarning[] {
+  const overdue = waiting.counts().filter(({ state, oldestSince }) => state === 'queued' && now - oldestSince >= overdueMs);
+  return [
+    ...overdue.map(({ groupId, count }) => ({
+      kind: 'not_picked_up' as const,
+      message: `NanoClaw has not picked up ${plural(count, 'message')} in ${groups.nameOf(groupId)}`,
+    })),
+    ...waiting
+      .undelivered()
+      .filter(({ deliveringAgain }) => !deliveringAgain)
+      .map(({ groupId, count }) => ({
+        kind: 'undelivered' as const,
+        message: `NanoClaw failed to deliver ${plural(count, 'reply', 'replies')} in ${groups.nameOf(groupId)}`,
+      })),
+    ...waiting.failingTasks().map(({ groupId, task, failures }) => ({
+      kind: 'task_failing' as const,
+      message: `The task ${task} in ${groups.nameOf(groupId)} has failed ${failures === 1 ? 'its last run' : `its last ${failures} runs`}`,
+    })),
+  ];
+}

@@ -1,0 +1,78 @@
+import type { Clock } from '../clock.js';
+import type { Quoter } from '../core/messages/entry.js';
+import type { Lane } from '../ingest/queues/backlog.js';
+import { QUEUE_PROBLEMS } from '../ingest/queues/problems.js';
+import { ReadingProcess } from '../ingest/queues/reading-process.js';
+import type { QueueReader } from '../ingest/queues/requests.js';
+import { folderOf } from '../ingest/queues/sessions.js';
+import { QUEUE_POLL_MS, QueueWatch } from '../ingest/queues/watch.js';
+import { quoterFor } from '../nanoclaw/quotes.js';
+import type { NanoClaw } from '../nanoclaw/tree.js';
+import type { Database } from '../store/database.js';
+import { Queues } from '../store/messages/queues.js';
+import type { BlindGroup } from './blindness.js';
+
+/** The jobs that follow NanoClaw's queues. */
+export class QueueReading {
+  readonly quote: Quoter;
+  /** What was unfinished when the service stopped has been read again, so the list is no longer stale. */
+  caughtUp: boolean;
+  private readonly readers: Record<Lane | 'quotes', QueueReader>;
+  private readonly watch: QueueWatch;
+  private readonly active = new Set<string>();
+  private polledAt = -Infinity;
+
+  constructor(
+    private readonly nanoclaws: NanoClaw[],
+    database: Database,
+    private readonly clock: Clock,
+    newReader: () => QueueReader = () => new ReadingProcess(),
+  ) {
+    this.caughtUp = nanoclaws.length === 0;
+    this.readers = { quick: newReader(), slow: newReader(), quotes: newReader() };
+    const roots = nanoclaws.map(({ sessions }) => sessions);
+    this.watch = new QueueWatch(roots, this.readers, new Queues(database, clock), clock);
+    this.quote = quoterFor(this.readers.quotes, (chat) => {
+      const session = this.watch.sessions.find(chat);
+      return session && folderOf(session);
+    });
+  }
+
+  get jobs(): Record<string, () => Promise<number>> {
+    return this.nanoclaws.length > 0 ? { queues: () => this.step(), 'slow queues': () => this.stepSlow() } : {};
+  }
+
+  get blind(): BlindGroup[] {
+    return this.watch.unreadable.map(({ groupId, folder, problem }) => ({
+      groupId,
+      group: this.nanoclaws.map((nanoclaw) => nanoclaw.nameOf(groupId)).find((name) => name !== groupId) ?? groupId,
+      reason: problem,
+      why: `a database of its message queue, in ${folder}, ${QUEUE_PROBLEMS[problem].why}`,
+      remedy: QUEUE_PROBLEMS[problem].remedy,
+    }));
+  }
+
+  /** Has a session's files looked at in the next poll. */
+  sessionActive(chat: string): void {
+    if (this.nanoclaws.length > 0) this.active.add(chat);
+  }
+
+  close(): void {
+    for (const reader of Object.values(this.readers)) reader.close();
+  }
+
+  private async step(): Promise<number> {
+    if (this.clock.monotonic() - this.polledAt >= QUEUE_POLL_MS * 0.9) {
+      this.polledAt = this.clock.monotonic();
+      this.watch.poll(this.active);
+      this.active.clear();
+    }
+    const more = await this.watch.readNext('quick');
+    this.caughtUp ||= !this.watch.hasUrgent;
+    return more ? 0 : QUEUE_POLL_MS;
+  }
+
+  private async stepSlow(): Promise<number> {
+    return (await this.watch.readNext('slow')) ? 0 : QUEUE_POLL_MS;
+  }
+}
