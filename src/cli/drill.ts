@@ -3,7 +3,7 @@ import { findCodex, runDrill, surprises } from '../drill/drill.js';
 import { FULL_TIMERS, SCALED_TIMERS, SCENARIOS, type Scenario, type Timers } from '../drill/scenarios.js';
 import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { isServed } from '../store/lock.js';
-import { recordOf, type TurnRecord } from '../core/turns/record.js';
+import type { TurnRecord } from '../core/turns/record.js';
 import { BadValue, UserError } from '../user-error.js';
 import { drillJournals } from './options.js';
 import { printHistory } from './replay.js';
@@ -72,7 +72,7 @@ export async function drill(typed: string | undefined, options: Options): Promis
     }).finally(() => stopCountdown?.());
     problems.push(...surprises(scenario, histories).map((surprise) => `${name}: ${surprise}`));
     for (const history of histories) {
-      records.push(...history.turns.map(({ turn, now }) => recordOf(turn, now)));
+      records.push(...history.records);
       if (options.json) continue;
       printHistory(history);
       console.log();

@@ -1,13 +1,12 @@
 import { systemClock } from '../clock.js';
-import { readMessages, type ChatMessage } from '../nanoclaw/messages.js';
-import { asUserError, Database } from '../store/database.js';
+import type { ChatMessage } from '../nanoclaw/messages.js';
 import { parseFilter, type TypedFilter } from '../store/filter.js';
-import { isServed } from '../store/lock.js';
 import { LAST_FAILED, Lookup } from '../store/lookup.js';
 import { findPasted, STAND_INS, withOneId } from '../store/search.js';
 import { traceOf } from '../outputs/tracing/trace.js';
 import { explained } from '../core/explain/diagnosis.js';
 import { inert, localTime, printJson, styled, turnReport, turnTable } from './terminal.js';
+import { withStore } from './with-store.js';
 
 interface LookupOptions {
   data: string;
@@ -15,17 +14,8 @@ interface LookupOptions {
   json?: boolean;
 }
 
-function withLookup(data: string, use: (lookup: Lookup) => void): void {
-  const database = Database.openForReading(data);
-  try {
-    if (!isServed(data))
-      console.error('The service is not running, so whatever has happened since it stopped is missing here.');
-    use(new Lookup(database, systemClock));
-  } catch (error) {
-    throw asUserError(error, data);
-  } finally {
-    database.close();
-  }
+function withLookup<T>(data: string, use: (lookup: Lookup) => T): T {
+  return withStore(data, (database) => use(new Lookup(database, systemClock)));
 }
 
 export async function turns(id: string | undefined, options: LookupOptions & TypedFilter): Promise<void> {
@@ -48,27 +38,28 @@ function messageReport(messages: ChatMessage[]): string {
   if (messages.length === 0) return 'No message of this turn is lost or unanswered.';
   const lines = messages.map(({ number, fate, sender, time, text }) => {
     if (text === null) return `#${number} ${fate}: no longer in NanoClaw's database`;
-    const when = time && !Number.isNaN(Date.parse(time)) ? localTime(time) : inert(time ?? '');
     const body = text.split(/\r?\n/).map((line) => `    ${inert(line)}`);
     return [
-      styled('bold', `#${number} ${fate}, from ${inert(sender ?? 'an unknown sender')} at ${when}`),
+      styled('bold', `#${number} ${fate}, from ${inert(sender ?? 'an unknown sender')} at ${localTime(time)}`),
       ...body,
     ].join('\n');
   });
-  return ['Messages to send again:', ...lines].join('\n');
+  return ['Messages that are owed an answer:', ...lines].join('\n');
 }
 
-export function show(
+export async function show(
   id: string | undefined,
   options: LookupOptions & { messages?: boolean; nanoclaw: string[] },
-): void {
-  withLookup(options.data, (lookup) => {
+): Promise<void> {
+  const { record, folder } = withLookup(options.data, (lookup) => {
     const { found, standIn } = findPasted(lookup, id ?? LAST_FAILED, options.group);
     if (standIn) console.error(STAND_INS[standIn]);
-    const messages = (): ChatMessage[] | undefined =>
-      options.messages ? readMessages(found.record, found.folder, options.nanoclaw) : undefined;
-    if (options.json) return printJson({ ...explained(found.record), messages: messages() });
-    console.log(turnReport(found.record, traceOf(lookup.withSubagents(found))));
-    if (options.messages) console.log(`\n${messageReport(messages()!)}`);
+    if (!options.json) console.log(turnReport(found.record, traceOf(lookup.withSubagents(found))));
+    return found;
   });
+  const messages = options.messages
+    ? await (await import('../nanoclaw/messages.js')).readMessages(record.sendAgain, folder, options.nanoclaw)
+    : undefined;
+  if (options.json) printJson({ ...explained(record), messages });
+  else if (messages) console.log(`\n${messageReport(messages)}`);
 }

@@ -48,6 +48,7 @@ function addServiceCommands(program: Command): void {
     .addOption(silentAfterOption())
     .addOption(followUpAfterOption())
     .addOption(ackTimeoutOption())
+    .addOption(flagOption('--quote-messages', 'show the sender and first 80 characters of waiting messages in notices'))
     .addOption(valueOption('--retention-days <days>', 'how long turns are kept', positive('days', 'd'), 30))
     .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
     .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
@@ -81,7 +82,7 @@ function silentAfterOption(): ReturnType<typeof valueOption> {
 function followUpAfterOption(): ReturnType<typeof valueOption> {
   return valueOption(
     '--follow-up-after <seconds>',
-    'the silence that is worth a warning if a follow-up waits (default: 0.4 of --silent-after)',
+    'how long a follow-up may wait on a silent turn, or a message in the queue (default: 0.4 of --silent-after)',
     seconds,
   );
 }
@@ -134,11 +135,19 @@ function addLookupCommands(program: Command): void {
     .action(async (id, options) => (await import('./lookup.js')).turns(id, options));
 
   program
+    .command('waiting')
+    .description('list the messages that are still owed an answer, oldest first, and what to do about each')
+    .addOption(dataOption())
+    .addOption(asTyped('--group <name>', 'only this group'))
+    .addOption(json())
+    .action(async (options) => (await import('./waiting.js')).waiting(options));
+
+  program
     .command('show [id]')
     .description('explain one turn, by turn, trace or thread id or a unique prefix (default: last-failed)')
     .addOption(dataOption())
     .addOption(asTyped('--group <name>', 'look in this group only'))
-    .addOption(flagOption('--messages', "print the messages to send again, from NanoClaw's database"))
+    .addOption(flagOption('--messages', "print its messages that are owed an answer, from NanoClaw's database"))
     .addOption(
       listOption('--nanoclaw <dir>', 'where NanoClaw is, if the service sees it under another path', anchoredFolder),
     )

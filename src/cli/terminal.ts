@@ -1,7 +1,8 @@
 import { styleText } from 'node:util';
 import type { Span } from '../outputs/tracing/spans.js';
 import { momentOf, waterfallOf } from '../outputs/tracing/waterfall.js';
-import { diagnose, messageCount, toSendAgain } from '../core/explain/diagnosis.js';
+import { diagnose } from '../core/explain/diagnosis.js';
+import { messageCount } from '../core/messages/entry.js';
 import type { TurnRecord } from '../core/turns/record.js';
 import { duration } from '../core/explain/wording.js';
 
@@ -32,7 +33,7 @@ export function localTime(time: string | number): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
 }
 
-function table(rows: string[][], rightAligned: number[]): string[] {
+export function table(rows: string[][], rightAligned: number[]): string[] {
   const widths = rows[0]!.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column]!.length), 0));
   return rows.map((row) =>
     row
@@ -53,7 +54,7 @@ export function turnTable(records: TurnRecord[]): string {
     duration(record.durationSeconds),
     duration(record.longestSilenceSeconds),
     String(record.retries.length || ''),
-    String(messageCount(toSendAgain(record)) || ''),
+    String(messageCount(record.sendAgain) || ''),
     record.id,
   ]);
   const [header, ...lines] = table(

@@ -8,7 +8,6 @@ import { observeChild } from '../shim/child.js';
 import { codexFrameLogEnv } from '../shim/log-env.js';
 import { Session } from '../shim/session.js';
 import { History } from '../core/turns/history.js';
-import { recordOf } from '../core/turns/record.js';
 import { isMissing } from '../core/turns/turn.js';
 import { BadValue, UserError } from '../user-error.js';
 import { Client } from './client.js';
@@ -128,7 +127,7 @@ export async function runDrill(scenario: Scenario, options: DrillOptions): Promi
 
 /** How the record differs from what the scenario should leave. */
 export function surprises(scenario: Scenario, histories: History[]): string[] {
-  const records = histories.flatMap(({ turns }) => turns.map(({ turn, now }) => recordOf(turn, now)));
+  const records = histories.flatMap((history) => history.records);
   const describe = ({ outcome, cause, hiddenRetries }: Scenario['expected'][number]): string =>
     `${outcome}, cause ${cause}, ${hiddenRetries} hidden retries`;
   const actual = records

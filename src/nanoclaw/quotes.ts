@@ -21,7 +21,10 @@ export function quoterFor(reader: QueueReader, folderOf: (chat: string) => strin
       if (!folder || messages.length === 0 || late.aborted) continue;
       const texts = await reader.read({ type: 'texts', folder, messages, maxCharacters: QUOTE_CHARACTERS * 10 });
       for (const { message, sender, text } of typeof texts === 'string' ? [] : texts) {
-        const quote = { sender: excerpt(sender ?? '', SENDER_CHARACTERS) || null, text: excerpt(text, QUOTE_CHARACTERS) };
+        const quote = {
+          sender: excerpt(sender ?? '', SENDER_CHARACTERS) || null,
+          text: excerpt(text, QUOTE_CHARACTERS),
+        };
         quotes[addresses.findIndex((address) => address.chat === chat && address.message === message)] = quote;
       }
     }

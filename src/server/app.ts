@@ -5,6 +5,7 @@ import { guardAccess, type Access } from './access.js';
 import { registerApi } from './api.js';
 import { answerNotFound, errorHandler } from './errors.js';
 import { registerPages, type PageOptions } from './pages/routes.js';
+import { registerWaitingApi } from './waiting-api.js';
 
 export interface AppOptions extends Access, PageOptions {
   service: PageOptions['service'] & Pick<Service, 'metrics'>;
@@ -52,6 +53,7 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
     return reply.type(contentType).send(body);
   });
   registerApi(app, service.lookup, clock);
+  registerWaitingApi(app, service.waiting);
   registerPages(app, options);
   return app;
 }

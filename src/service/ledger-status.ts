@@ -41,7 +41,9 @@ export function showLedger(series: Series, waiting: Waiting, now: number): void 
 
 /** What `doctor` and the pages say is wrong in NanoClaw's queues. */
 export function ledgerWarnings(waiting: Waiting, groups: Groups, overdueMs: number, now: number): LedgerWarning[] {
-  const overdue = waiting.counts().filter(({ state, oldestSince }) => state === 'queued' && now - oldestSince >= overdueMs);
+  const overdue = waiting
+    .counts()
+    .filter(({ state, oldestSince }) => state === 'queued' && now - oldestSince >= overdueMs);
   return [
     ...overdue.map(({ groupId, count }) => ({
       kind: 'not_picked_up' as const,

@@ -1,7 +1,9 @@
 import type { Clock } from '../clock.js';
+import { sendAgainOf } from '../core/messages/entry.js';
 import { VANISH_AFTER_MS } from '../core/turns/fold.js';
 import { recordOf, type TurnRecord } from '../core/turns/record.js';
 import type { Turn } from '../core/turns/turn.js';
+import { owedBy } from './messages/waiting.js';
 import type { Statements, Value } from './schema/step.js';
 import { readTurn, type BodyRow } from './turn-body.js';
 
@@ -43,7 +45,8 @@ export class FoundTurns {
       turn.group = row.name ?? turn.group;
       const now = this.now(row);
       const { key, run, scope: groupId, folder } = row;
-      return { key, run, groupId, turn, now, folder, record: recordOf(turn, now) };
+      const sendAgain = sendAgainOf(owedBy(this.database, run, turn.serial, this.clock.wall()));
+      return { key, run, groupId, turn, now, folder, record: recordOf(turn, now, sendAgain) };
     });
   }
 

@@ -1,4 +1,14 @@
-import { endOf, isFailure, isTool, wallTimeOf, workFollowed, type Input, type Steer, type Turn, type WarningKind } from '../turns/turn.js';
+import {
+  endOf,
+  isFailure,
+  isTool,
+  wallTimeOf,
+  workFollowed,
+  type Input,
+  type Steer,
+  type Turn,
+  type WarningKind,
+} from '../turns/turn.js';
 import type { Activity, Delivery } from './evidence.js';
 import type { TaskTurn } from './tasks.js';
 

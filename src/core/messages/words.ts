@@ -55,7 +55,10 @@ export function reasonWords(reason: Reason, count: number = 1): string {
 }
 
 /** The same for entries like this one. A lost message whose chat has moved on may have been sent again already. */
-export function entryWords({ reason, chatAnsweredAt }: Pick<Entry, 'reason' | 'chatAnsweredAt'>, count: number = 1): string {
+export function entryWords(
+  { reason, chatAnsweredAt }: Pick<Entry, 'reason' | 'chatAnsweredAt'>,
+  count: number = 1,
+): string {
   if (chatAnsweredAt === null) return reasonWords(reason, count);
   const [what, needs] = count === 1 ? [0, 'it still needs'] : [1, 'they still need'];
   return `${REASON_WORDS[reason].what[what]}, and the chat has been answered since: see whether ${needs} sending`;

@@ -1,6 +1,8 @@
 import type { Fact } from '../../journal/facts.js';
+import { sendAgainAmong } from '../messages/send-again.js';
 import type { RunEvent } from './events.js';
 import { applyFact } from './fold.js';
+import { recordOf, type TurnRecord } from './record.js';
 import { startRun, type Run } from './run.js';
 import type { Turn } from './turn.js';
 
@@ -24,5 +26,12 @@ export class History {
     return [...(this.run?.changed ?? [])]
       .filter(({ life }) => life.stage !== 'discarded' && life.stage !== 'recovered')
       .map((turn) => ({ turn, now }));
+  }
+
+  /** In the order of `turns`. */
+  get records(): TurnRecord[] {
+    const { turns } = this;
+    const sendAgain = sendAgainAmong(turns.map(({ turn }) => turn));
+    return turns.map(({ turn, now }) => recordOf(turn, now, sendAgain.get(turn)));
   }
 }

@@ -1,5 +1,7 @@
 import type { Tokens } from '../../journal/facts.js';
 import type { Cause, RescueKind } from '../../journal/format.js';
+import type { SendAgain } from '../messages/entry.js';
+import { sendAgainAmong } from '../messages/send-again.js';
 import { traceIdOf } from './ids.js';
 import { silenceOf } from './silence.js';
 import {
@@ -86,6 +88,8 @@ export interface TurnRecord {
   timeToFirstFaultSeconds: number | null;
   prompt: InputRecord;
   steers: (InputRecord & { atSeconds: number; waiting: boolean })[];
+  /** Its messages that someone has to do something about, as the ledger has them now. */
+  sendAgain: SendAgain[];
   retries: RetryRecord[];
   /** Those of sub-agents, from while it waited for them. */
   subagentRetries: RetryRecord[];
@@ -126,8 +130,15 @@ function isAcknowledged(request: Pick<Attempt, 'acknowledged'> | undefined): boo
   return request?.acknowledged === undefined ? null : request.acknowledged !== null;
 }
 
-/** `now` is on the run's clock, and matters only while the turn is open. */
-export function recordOf(turn: Turn, now: number): TurnRecord {
+/**
+ * `now` is on the run's clock, and matters only while the turn is open. Give `sendAgain` wherever there is a ledger or
+ * a history: the turn alone cannot show that a later one has answered its messages.
+ */
+export function recordOf(
+  turn: Turn,
+  now: number,
+  sendAgain: SendAgain[] = sendAgainAmong([turn]).get(turn)!,
+): TurnRecord {
   const end = endOf(turn);
   const last = lastMoment(turn, now);
   const seconds = (ms: number): number => Math.round(Math.max(0, ms)) / 1000;
@@ -189,6 +200,7 @@ export function recordOf(turn: Turn, now: number): TurnRecord {
       workFollowed: workFollowed(steer),
       waiting: isWaiting(steer),
     })),
+    sendAgain,
     retries: retriesIn(turn.faults),
     subagentRetries: retriesIn(turn.subagentFaults ?? []),
     stalls: turn.stalls.map((stall) => ({

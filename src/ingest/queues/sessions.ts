@@ -14,7 +14,9 @@ class Listing<Child> {
     if (!this.change.isDue(path, began, false)) return [];
     const { entries, problem } = listFolder(path);
     // The journals' watcher reports links, odd names and folders that cannot be listed.
-    const names = new Set(entries.flatMap((entry) => (entry.isDirectory() && isGroupName(entry.name) ? entry.name : [])));
+    const names = new Set(
+      entries.flatMap((entry) => (entry.isDirectory() && isGroupName(entry.name) ? entry.name : [])),
+    );
     const gone = [...this.children].filter(([name]) => !problem && !names.has(name));
     for (const [name] of gone) this.children.delete(name);
     for (const name of names) if (!this.children.has(name)) this.children.set(name, make(name));

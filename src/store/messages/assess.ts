@@ -7,7 +7,8 @@ import { groupIdOf } from './chats.js';
 /** The first few turns after a message decide its standing. */
 const LATER_TURNS = 20;
 
-export const ROW_COLUMNS = 'seq, kind, status, sent_at AS sentAt, due_at AS dueAt, acknowledged_at AS acknowledgedAt, series';
+export const ROW_COLUMNS =
+  'seq, kind, status, sent_at AS sentAt, due_at AS dueAt, acknowledged_at AS acknowledgedAt, series';
 
 const LATER = `
   SELECT started_at AS startedAt, serial, thread, ended_at AS endedAt FROM chat_activity
@@ -15,7 +16,11 @@ const LATER = `
 
 function evidenceOf(database: Statements, chat: string, id: string): Evidence {
   const deliveries = database
-    .all<{ body: string }>('SELECT body FROM deliveries INDEXED BY deliveries_message WHERE chat = ? AND id = ?', chat, id)
+    .all<{ body: string }>(
+      'SELECT body FROM deliveries INDEXED BY deliveries_message WHERE chat = ? AND id = ?',
+      chat,
+      id,
+    )
     .map(({ body }) => JSON.parse(body) as Delivery);
   const [row] = database.all<StoredRow>(
     `SELECT ${ROW_COLUMNS}, read_at AS readAt FROM queue_rows JOIN queues USING (chat) WHERE chat = ? AND seq = ?`,
@@ -26,7 +31,9 @@ function evidenceOf(database: Statements, chat: string, id: string): Evidence {
   if (row?.status === 'failed') starts.push(row.dueAt);
   const activity = starts.flatMap((start) =>
     [true, false].flatMap((answered) =>
-      database.all<Omit<Activity, 'answered'>>(LATER, chat, Number(answered), start).map((turn) => ({ ...turn, answered })),
+      database
+        .all<Omit<Activity, 'answered'>>(LATER, chat, Number(answered), start)
+        .map((turn) => ({ ...turn, answered })),
     ),
   );
   return { deliveries, row, activity };

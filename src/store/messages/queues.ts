@@ -83,7 +83,11 @@ export class Queues implements QueueLedger {
   /** Returns the rows that are new, have changed, or were unfinished and have gone. */
   private replaceRows(chat: string, from: number, rows: QueueRow[]): QueueRow[] {
     const { database } = this;
-    const stored = database.all<QueueRow>(`SELECT ${ROW_COLUMNS} FROM queue_rows WHERE chat = ? AND seq >= ?`, chat, from);
+    const stored = database.all<QueueRow>(
+      `SELECT ${ROW_COLUMNS} FROM queue_rows WHERE chat = ? AND seq >= ?`,
+      chat,
+      from,
+    );
     const before = new Map(stored.map((row) => [row.seq, { ...row }]));
     const changed = rows.filter((row) => !isDeepStrictEqual(row, before.get(row.seq)));
     for (const { seq, kind, status, sentAt, dueAt, acknowledgedAt, series } of changed) {

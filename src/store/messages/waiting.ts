@@ -1,10 +1,11 @@
 import type { Clock } from '../../clock.js';
 import { REASONS, type Entry, type Reason, type State } from '../../core/messages/entry.js';
+import { DAY_MS, KEPT_MS } from '../../core/messages/evidence.js';
 import type { FailingTask, NotPickedUp, Undelivered } from '../../core/messages/troubles.js';
 import type { Database } from '../database.js';
 import { Groups } from '../groups.js';
+import type { Statements } from '../schema/step.js';
 
-const DAY_MS = 86_400_000;
 /**
  * A message that was sent while the host slept is old as soon as it is stored. It gets this long to be picked up,
  * which is enough for a container to start.
@@ -37,6 +38,18 @@ const ENTRIES = `
   SELECT w.group_id AS groupId, chat, message, sent_at AS sentAt, reason, since, t.id AS turnId,
     follow_up AS followUp, chat_answered_at AS chatAnsweredAt
   FROM waiting w LEFT JOIN turns t ON t.run = w.run AND t.serial = w.serial`;
+
+/** What a turn's record needs of the entries whose latest turn it is, oldest first. */
+export function owedBy(
+  database: Statements,
+  run: number,
+  serial: number,
+  now: number,
+): Pick<Entry, 'message' | 'sentAt' | 'reason'>[] {
+  const sql = `SELECT message, sent_at AS sentAt, reason FROM waiting INDEXED BY waiting_turn
+               WHERE run = ? AND serial = ? AND leaves_at > ? ORDER BY sent_at, message`;
+  return database.all(sql, run, serial, now);
+}
 
 /** Reads the ledger. The commands, the API, the pages, the notices and the metrics all count from here. */
 export class Waiting {
@@ -95,10 +108,13 @@ export class Waiting {
       .map(({ again, ...row }) => ({ ...row, deliveringAgain: again === 1 }));
   }
 
+  /** A task that has not run for a week has most likely been cancelled, and is left out. */
   failingTasks(): FailingTask[] {
     return this.database.all(
       `SELECT f.group_id AS groupId, f.task, failures, at, t.id AS turnId, t.cause
-       FROM failing_tasks f LEFT JOIN turns t ON t.run = f.run AND t.serial = f.serial ORDER BY at`,
+       FROM failing_tasks f LEFT JOIN turns t ON t.run = f.run AND t.serial = f.serial
+       WHERE at > ? ORDER BY at`,
+      this.clock.wall() - KEPT_MS,
     );
   }
 
