@@ -1,5 +1,6 @@
 import type { DashboardBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
-import { METRICS, type Metric } from '../../src/outputs/metrics/catalogue.js';
+import { METRICS } from '../../src/outputs/metrics/catalogue.js';
+import type { Metric } from '../../src/outputs/metrics/metric.js';
 import { newDashboard, upStat, type Panels } from './dashboard.js';
 import { counts, lines, stat, table } from './panels.js';
 import { BAR, count, occurred, ofTurnwatch, orZero, selected, TARGETS } from './queries.js';

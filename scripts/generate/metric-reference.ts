@@ -1,12 +1,7 @@
 import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
 import { ruleGroups } from '../../src/outputs/rules/rules.js';
-import {
-  MAX_GROUPS,
-  MAX_MODELS_PER_GROUP,
-  METRICS,
-  OVERFLOW,
-  type Metric,
-} from '../../src/outputs/metrics/catalogue.js';
+import { MAX_GROUPS, MAX_MODELS_PER_GROUP, METRICS, OVERFLOW } from '../../src/outputs/metrics/catalogue.js';
+import type { Metric } from '../../src/outputs/metrics/metric.js';
 
 function code(values: readonly (string | number)[]): string {
   return values.map((value) => `\`${value}\``).join(', ');

@@ -1,7 +1,8 @@
 import type { Builder } from '@grafana/grafana-foundation-sdk/cog';
 import type { DashboardBuilder, Panel } from '@grafana/grafana-foundation-sdk/dashboard';
 import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
-import { METRICS, type Metric } from '../../src/outputs/metrics/catalogue.js';
+import { METRICS } from '../../src/outputs/metrics/catalogue.js';
+import type { Metric } from '../../src/outputs/metrics/metric.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../../src/shim/observer.js';
 import { newDashboard, page, upStat, type Panels } from './dashboard.js';
 import { bars, counts, levels, lines, link, stat, table, type Link, type PanelSpec } from './panels.js';

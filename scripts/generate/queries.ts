@@ -1,4 +1,5 @@
-import { METRICS, type Metric } from '../../src/outputs/metrics/catalogue.js';
+import { METRICS } from '../../src/outputs/metrics/catalogue.js';
+import type { Metric } from '../../src/outputs/metrics/metric.js';
 
 // At a few turns a day a rate is a tiny fraction, so panels show counts. `round` undoes `increase`'s extrapolation.
 

@@ -1,5 +1,4 @@
 import type { RootStatus } from '../ingest/tailer.js';
-import { METRICS } from '../outputs/metrics/catalogue.js';
 import { VERSION } from '../package.js';
 import { plural } from '../core/explain/wording.js';
 import type { BlindGroup } from './blindness.js';
@@ -57,7 +56,7 @@ export interface Status {
   silentAfterSeconds: number;
   faults: string[];
   blind: BlindGroup[];
-  codexGroups: { name: string }[];
+  codexGroups: { id: string; name: string }[];
   exportQueue: { waiting: number; refused: number } | undefined;
   notices: { receiver: string; fingerprint: string; backlog: number }[];
   storeBytes: number;
@@ -92,13 +91,12 @@ function thresholdWarnings({ pipeline, silentAfterSeconds }: Status): Warning[] 
 
 function warningsOf(status: Status): Warning[] {
   const { pipeline, troubles, lastPollAt, behind, notices } = status;
-  const { series, tailer } = pipeline;
+  const { metrics, tailer } = pipeline;
   const all = (kind: Warning['kind'], messages: (string | null)[]): Warning[] =>
     messages.flatMap((message) => (message ? { kind, message } : []));
   const each = (kind: Warning['kind'], groups: string[], what: string): Warning[] =>
     groups.map((group) => ({ kind, group, message: `${group} ${what}` }));
   const missing = lastPollAt ? tailer.status.filter(({ state }) => state === 'missing') : [];
-  const withoutLog = [...series.groups].filter((group) => series.get(METRICS.logMissing, [group]));
   return [
     ...all(
       'missing_folder',
@@ -110,7 +108,11 @@ function warningsOf(status: Status): Warning[] {
       troubles.failures().map(({ part, message }) => (ESSENTIAL.has(part) ? null : message)),
     ),
     ...thresholdWarnings(status),
-    ...each('log_missing', withoutLog, "runs without Codex's log, so its hidden retries cannot be seen"),
+    ...each(
+      'log_missing',
+      metrics.groupsWithoutLog().map(({ name }) => name),
+      "runs without Codex's log, so its hidden retries cannot be seen",
+    ),
     ...all('export', [troubles.of('export')]),
     ...all('heartbeat', [troubles.of('heartbeat')]),
     ...all(

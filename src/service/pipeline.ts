@@ -2,15 +2,13 @@ import type { Clock } from '../clock.js';
 import type { Refusal } from '../ingest/refusals.js';
 import { POLL_MS, Tailer, type Root } from '../ingest/tailer.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
-import { Exposition } from '../outputs/metrics/exposition.js';
-import { Series } from '../outputs/metrics/series.js';
-import { Tally } from '../outputs/metrics/tally.js';
+import { Metrics } from '../outputs/metrics/metrics.js';
+import type { Series } from '../outputs/metrics/series.js';
 import { deleteCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
 import { ForgottenTurns } from '../store/forgotten.js';
 import { Groups } from '../store/groups.js';
 import { saveRun } from '../store/runs.js';
-import { Totals } from '../store/totals.js';
 import { saveTurns, type StoredTurn } from '../store/turns.js';
 import { openTurns } from '../core/turns/run.js';
 import type { OpenTurn } from '../core/turns/source.js';
@@ -42,9 +40,8 @@ export interface PipelineOptions {
  */
 export class Pipeline {
   readonly series: Series;
-  readonly exposition: Exposition;
+  readonly metrics: Metrics;
   readonly tailer: Tailer;
-  private readonly totals: Totals;
   private readonly runs: Runs;
   private readonly consumers: Consumer[];
   private readonly forgotten: ForgottenTurns;
@@ -60,11 +57,10 @@ export class Pipeline {
   ) {
     this.steppedAt = clock.monotonic();
     this.forgotten = new ForgottenTurns(database, clock);
-    this.totals = new Totals(database);
-    const series = (this.series = new Series(this.totals));
-    this.exposition = new Exposition(series);
-    const tally = new Tally(series, clock, ({ run }) => this.runs.get(run)!.run.state.group);
-    this.consumers = [tally, ...options.consumers(series)];
+    this.metrics = new Metrics(database, clock);
+    const series = (this.series = this.metrics.series);
+    // The metrics save last, because the others can add to a counter as they save.
+    this.consumers = [...options.consumers(series), this.metrics];
     this.runs = new Runs(
       database,
       options.stallAfterMs,
@@ -98,7 +94,7 @@ export class Pipeline {
         // NanoClaw has a folder for every group, whether or not it runs on Codex.
         groupFound: (group, root) => {
           new Groups(database).see(group.scope, group.name());
-          if (!root.nanoclaw) series.group(group.name());
+          if (!root.nanoclaw) series.place(group.scope);
         },
       },
       clock,
@@ -130,6 +126,7 @@ export class Pipeline {
       while (worked && this.clock.monotonic() - began < SLICE_MS) worked = this.tailer.work();
       this.readEverything ||= !worked;
       if (polling) this.watchClocks();
+      this.metrics.stepped(worked);
       this.store();
       return worked;
     });
@@ -139,7 +136,7 @@ export class Pipeline {
 
   /** Stores totals that changed outside a step. */
   flush(): void {
-    this.database.transaction(() => this.totals.save());
+    this.database.transaction(() => this.metrics.save());
   }
 
   private awakeNow(): number {
@@ -172,6 +169,5 @@ export class Pipeline {
     }
     if (saveTurns(this.database, turns, exportAfter)) this.database.commitSoon();
     for (const consumer of this.consumers) consumer.save?.();
-    this.totals.save();
   }
 }

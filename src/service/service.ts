@@ -122,7 +122,7 @@ export class Service {
     // A counter that has been scraped must not go back if the service is killed.
     this.database.commitBatch();
     showStatus(this.status());
-    return this.pipeline.exposition.render(accept);
+    return this.pipeline.metrics.render(accept, this.pipeline.openTurns());
   }
 
   close(): void {

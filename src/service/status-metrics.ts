@@ -1,6 +1,4 @@
 import { METRICS } from '../outputs/metrics/catalogue.js';
-import { showOpenTurns } from '../outputs/metrics/open-turns.js';
-import { expireRateLimits } from '../outputs/metrics/rate-limits.js';
 import { VERSION } from '../package.js';
 import { isWithoutShim } from './blindness.js';
 import type { Status } from './health.js';
@@ -9,17 +7,15 @@ import type { Status } from './health.js';
 export function showStatus(status: Status): void {
   const { series, tailer } = status.pipeline;
   const cpu = process.cpuUsage();
-  for (const { name } of status.codexGroups) series.group(name);
-  showOpenTurns(series, status.pipeline.openTurns());
-  expireRateLimits(series, status.now);
+  for (const { id } of status.codexGroups) series.place(id);
   const withoutShim = status.blind.filter(({ reason }) => isWithoutShim(reason));
   series.show(
     METRICS.unwatched,
-    withoutShim.map(({ group }) => [[series.group(group)], 1]),
+    withoutShim.map(({ groupId }) => [[groupId], 1]),
   );
   series.show(
     METRICS.blind,
-    status.blind.map(({ group, reason }) => [[series.group(group), reason], 1]),
+    status.blind.map(({ groupId, reason }) => [[groupId, reason], 1]),
   );
   series.show(METRICS.buildInfo, [[[VERSION], 1]]);
   series.show(METRICS.silentAfter, status.silentAfterSeconds);

@@ -1,17 +1,23 @@
 import { RECEIVERS } from '../notices/receivers.js';
-import { CAUSES, RATE_LIMIT_WINDOWS, TOOL_KINDS } from '../../journal/format.js';
+import { CAUSES, RATE_LIMIT_WINDOWS, RESCUE_KINDS, TOOL_KINDS } from '../../journal/format.js';
+import { TOLD_WARNINGS } from '../../core/incidents/alerts.js';
+import { STATES } from '../../core/messages/entry.js';
 import { REFUSALS } from '../../ingest/refusals.js';
-import { ENDINGS, ERROR_SOURCES, PHASES, TOKEN_TYPES } from '../../core/turns/turn.js';
+import { ENDINGS, ERROR_SOURCES, PHASES, TOKEN_TYPES, WARNINGS } from '../../core/turns/turn.js';
+import { counter, gauge, greatest, histogram, latest, type Metric } from './metric.js';
 
 export const MAX_GROUPS = 200;
 export const MAX_MODELS_PER_GROUP = 10;
 /** Stands for every group or model past the cap. */
 export const OVERFLOW = '(other)';
 export const UNKNOWN_MODEL = 'unknown';
+/** An event older than this fires no rule. */
+export const OLD_AFTER_MS = 86_400_000;
 
 export const INCIDENT_KINDS = [
   'stall',
   'tool_stall',
+  'held',
   'hidden_retry',
   'timeout',
   'auth',
@@ -19,66 +25,19 @@ export const INCIDENT_KINDS = [
   'other_failure',
   'lost_steer',
   'unanswered_steer',
+  ...TOLD_WARNINGS,
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 
-const MESSAGE_STATES = ['queued', 'in_turn', 'lost', 'unanswered'];
-const RESCUE_KINDS = ['subagent_ignored', 'retry_waited', 'timer_extended', 'reconnected', 'requeued'];
-const WARNING_KINDS = [
-  'no_reply',
-  'never_closed',
-  'answer_dropped',
-  'hook_blocked',
-  'tools_missing',
-  'history_lost',
-  'review_denied',
-  'review_timed_out',
-  'rerouted',
-];
-
-/** `group` has a series for each known group. `seen` has one for each value that has occurred. */
-export type LabelValues = readonly string[] | 'group' | 'seen';
-
-export interface Metric {
-  name: string;
-  type: 'counter' | 'gauge' | 'histogram';
-  help: string;
-  labels: Record<string, LabelValues>;
-  /** Values that a `seen` label has from the start. */
-  always?: string[];
-  buckets?: number[];
-  /** Several readings for one series add up, unless this says that the greatest stands for them all. */
-  greatest?: true;
-}
-
 const BY_GROUP = { group: 'group' } as const;
-/** The edges part 136 s (a 60 s idle timeout), 300 s (SSE), 315 s (the hidden retry), 600 s and 616 s (no timer). */
-const SECONDS = [0.5, 1, 2.5, 5, 10, 30, 60, 120, 180, 290, 310, 330, 590, 610, 630, 1200];
-
 /** A healthy request is acknowledged in about 0.5 s. The edges up to 120 s show whether a timeout of 60 s is safe. */
 const ACK_SECONDS = [0.25, 0.5, 1, 2, 5, 10, 20, 30, 45, 60, 120];
-
-function gauge(name: string, help: string, labels: Metric['labels'] = {}): Metric {
-  return { name: `turnwatch_${name}`, type: 'gauge', help, labels };
-}
-
-function greatest(name: string, help: string, labels: Metric['labels']): Metric {
-  return { ...gauge(name, help, labels), greatest: true };
-}
-
-function counter(name: string, help: string, labels: Metric['labels'] = {}): Metric {
-  return { name: `turnwatch_${name}_total`, type: 'counter', help, labels };
-}
-
-function histogram(name: string, help: string, labels: Metric['labels'], buckets: number[] = SECONDS): Metric {
-  return { name: `turnwatch_${name}_seconds`, type: 'histogram', help, labels, buckets };
-}
 
 /** Every metric. The exposition, the alert rules, the dashboards and the reference all come from here. */
 export const METRICS = {
   waitingMessages: gauge('waiting_messages', 'Chat messages that are still owed an answer.', {
     ...BY_GROUP,
-    state: MESSAGE_STATES,
+    state: STATES,
   }),
   oldestWaiting: greatest(
     'oldest_waiting_message_seconds',
@@ -109,7 +68,7 @@ export const METRICS = {
 
   silence: greatest(
     'turn_silence_seconds',
-    'Longest current silence of an open top-level turn, by what it waits for.',
+    'Longest current silence of an open top-level turn, by what it waits for, or its sub-agent does.',
     {
       ...BY_GROUP,
       phase: PHASES,
@@ -128,7 +87,7 @@ export const METRICS = {
     ...BY_GROUP,
     cause: CAUSES,
   }),
-  consecutiveFailures: gauge('consecutive_failures', 'Failures since the last completed turn.', BY_GROUP),
+  consecutiveFailures: latest('consecutive_failures', 'Failures since the last completed turn.', BY_GROUP),
   stalls: counter('stalls', 'Silences of a top-level turn that passed the threshold.', { ...BY_GROUP, phase: PHASES }),
   retries: counter('retries', 'Failed attempts that Codex repeated. The client got no error for a hidden one.', {
     ...BY_GROUP,
@@ -151,11 +110,12 @@ export const METRICS = {
     }),
     always: [UNKNOWN_MODEL],
   },
-  warnings: counter('warnings', 'Turns that had a warning of this kind.', { ...BY_GROUP, kind: WARNING_KINDS }),
+  warnings: counter('warnings', 'Turns that had a warning of this kind.', { ...BY_GROUP, kind: WARNINGS }),
   rescues: counter('rescues', 'Acts of rescue.', { ...BY_GROUP, kind: RESCUE_KINDS }),
   rescuedTurns: counter('rescued_turns', 'Turns in which this rule of rescue acted, by how they ended.', {
     ...BY_GROUP,
-    kind: RESCUE_KINDS,
+    // What comes of a requeued follow-up is a turn of its own.
+    kind: RESCUE_KINDS.filter((kind) => kind !== 'requeued'),
     result: ['completed', 'interrupted', 'failed'],
   }),
 
@@ -181,24 +141,24 @@ export const METRICS = {
   ),
   turnDuration: histogram('turn_duration', 'From the start of a top-level turn until its end.', BY_GROUP),
 
-  lastIncident: gauge('last_incident_timestamp_seconds', 'When an incident of this kind last happened, or 0.', {
+  lastIncident: latest('last_incident_timestamp_seconds', 'When an incident of this kind last happened, or 0.', {
     ...BY_GROUP,
     kind: INCIDENT_KINDS,
   }),
-  lastCompleted: gauge('last_completed_timestamp_seconds', 'When a top-level turn last completed, or 0.', BY_GROUP),
-  rateLimitUsed: gauge(
+  lastCompleted: latest('last_completed_timestamp_seconds', 'When a top-level turn last completed, or 0.', BY_GROUP),
+  rateLimitUsed: latest(
     'rate_limit_used_ratio',
-    'Share of a rate-limit window that Codex last reported as used. Headroom is 1 minus this.',
+    'Share of a rate-limit window that Codex last reported as used, within a day. Headroom is 1 minus this.',
     { ...BY_GROUP, window: RATE_LIMIT_WINDOWS },
   ),
-  rateLimitReset: gauge('rate_limit_reset_timestamp_seconds', 'When that window resets, or 0.', {
+  rateLimitReset: latest('rate_limit_reset_timestamp_seconds', 'When that window resets, or 0.', {
     ...BY_GROUP,
     window: RATE_LIMIT_WINDOWS,
   }),
 
-  logMissing: gauge(
+  logMissing: latest(
     'codex_log_missing',
-    "1 if the last turn ran without Codex's log, so that hidden retries go uncounted.",
+    "1 if the last turn was within a day and ran without Codex's log, so that hidden retries go uncounted.",
     BY_GROUP,
   ),
   unwatched: gauge(
@@ -210,7 +170,7 @@ export const METRICS = {
     ...BY_GROUP,
     reason: 'seen',
   }),
-  codexInfo: gauge('codex_info', "The Codex version of the group's last turn.", { ...BY_GROUP, version: 'seen' }),
+  codexInfo: latest('codex_info', "The Codex version of the group's last turn.", { ...BY_GROUP, version: 'seen' }),
   buildInfo: gauge('build_info', 'The version of turnwatch.', { version: 'seen' }),
   silentAfter: gauge('silent_after_seconds', 'The threshold past which a silence is a stall.'),
   lastPoll: gauge('last_poll_timestamp_seconds', 'When the journals were last polled and the results stored.'),

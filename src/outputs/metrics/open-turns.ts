@@ -1,29 +1,36 @@
-import { keepsFollowUpWaiting, silenceOf } from '../../core/turns/silence.js';
-import { isWaiting, type Turn } from '../../core/turns/turn.js';
-import { METRICS, type Metric } from './catalogue.js';
-import type { Series } from './series.js';
+import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../../core/turns/silence.js';
+import type { OpenTurn } from '../../core/turns/source.js';
+import { isWaiting, underlyingPhase, wallTimeOf } from '../../core/turns/turn.js';
+import { METRICS, OLD_AFTER_MS } from './catalogue.js';
+import type { Reading, Series } from './series.js';
 
-/** Works out the gauges about open turns, as of this moment. Each `now` is on that turn's run's clock. */
-export function showOpenTurns(series: Series, open: { turn: Turn; now: number }[]): void {
-  const show = (
-    metric: Metric,
-    combine: (a: number, b: number) => number,
-    valueOf: (turn: Turn, silence: number) => number,
-  ): void => {
-    const values = new Map<string, [string[], number]>();
-    for (const { turn, now } of open) {
-      const labels = [series.group(turn.group), ...('phase' in metric.labels ? [turn.wait.phase] : [])];
-      const key = labels.join('\t');
-      values.set(key, [
-        labels,
-        combine(values.get(key)?.[1] ?? 0, valueOf(turn, Math.round(silenceOf(turn, now)) / 1000)),
-      ]);
-    }
-    series.show(metric, [...values.values()]);
-  };
-  const sum = (a: number, b: number): number => a + b;
-  show(METRICS.silence, Math.max, (_, silence) => silence);
-  show(METRICS.openTurns, sum, () => 1);
-  show(METRICS.pendingSteers, sum, (turn) => turn.steers.filter(isWaiting).length);
-  show(METRICS.pendingSteerSilence, Math.max, (turn, silence) => (keepsFollowUpWaiting(turn) ? silence : 0));
+/** Works out the gauges about open turns, as of this moment. */
+export function showOpenTurns(series: Series, all: OpenTurn[], wall: number): void {
+  // A journal that broke off days ago has an open turn too, until it is judged to have vanished.
+  const open = all.filter(({ turn, alive }) => alive || wall - wallTimeOf(turn, turn.lastProgress) < OLD_AFTER_MS);
+  const each = (valueOf: (turn: OpenTurn) => number): Reading[] =>
+    open.map((one) => [[one.source.groupId], valueOf(one)]);
+  const seconds = (ms: number): number => Math.round(ms) / 1000;
+  const silence = ({ turn, now }: OpenTurn): number => seconds(silenceOf(turn, now));
+
+  series.show(
+    METRICS.openTurns,
+    each(() => 1),
+  );
+  series.show(
+    METRICS.silence,
+    open.map((one) => [[one.source.groupId, underlyingPhase(one.turn.wait)], silence(one)]),
+  );
+  series.show(
+    METRICS.unacknowledged,
+    each(({ turn, now }) => (rescueIsTrying(turn) ? 0 : seconds(unacknowledgedFor(turn, now)))),
+  );
+  series.show(
+    METRICS.pendingSteers,
+    each(({ turn }) => turn.steers.filter(isWaiting).length),
+  );
+  series.show(
+    METRICS.pendingSteerSilence,
+    each((one) => (keepsFollowUpWaiting(one.turn) ? silence(one) : 0)),
+  );
 }

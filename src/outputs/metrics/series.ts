@@ -1,127 +1,161 @@
-import type { Exemplar, Totals } from '../../store/totals.js';
-import { MAX_GROUPS, OVERFLOW, type Metric } from './catalogue.js';
+import type { Groups } from '../../store/groups.js';
+import { KNOWN_GROUP, seriesKey, UNCLAIMED_GROUP, type Exemplar, type Totals } from '../../store/totals.js';
+import { MAX_GROUPS, METRICS, OVERFLOW } from './catalogue.js';
+import type { Metric } from './metric.js';
 
-/** No label value has a control character in it, so two series can never share a key. */
-const SEPARATOR = '\t';
-const KNOWN_GROUPS = 'groups';
+export type Reading = [labels: readonly string[], value: number];
 
-function keyOf(name: string, labels: readonly string[]): string {
-  return labels.length === 0 ? name : name + SEPARATOR + labels.join(SEPARATOR);
+export interface ShownGroup {
+  /** What its series are kept under: its id, or `OVERFLOW`. */
+  place: string;
+  /** The value of its `group` label. */
+  label: string;
+  /** Its journals are being read for the first time. */
+  isNew: boolean;
 }
 
 /**
- * The value of every series. prom-client's own counters and histograms cannot be restored after a restart, so
- * the values live here and prom-client renders them.
+ * The value of every series. Callers give a group's id as the first label, and never its name, so that a rename
+ * loses nothing.
  */
 export class Series {
-  private readonly current = new Map<Metric, Map<string, number>>();
-  /** By metric, and then by the value of its first label. */
-  private readonly versions = new Map<string, Map<string, number>>();
-  private readonly stored = new Map<string, string[][]>();
-  private readonly known = new Set<string>();
-  private changes = 0;
+  private readonly current = new Map<Metric, Map<string, Reading>>();
+  private readonly versions = new Map<Metric, number>();
+  /** The groups that have series of their own. */
+  private readonly places: Set<string>;
+  /** The groups that found no place free. They ask again once a group has left. */
+  private readonly overflowing = new Set<string>();
 
-  constructor(private readonly totals: Totals) {
-    for (const key of totals.series()) this.index(key);
-    for (const [group] of this.stored.get(KNOWN_GROUPS) ?? []) this.known.add(group!);
+  constructor(
+    private readonly totals: Totals,
+    private readonly groups: Groups,
+  ) {
+    this.places = new Set(totals.labelsOf(KNOWN_GROUP).map(([id]) => id!));
   }
 
-  get groups(): ReadonlySet<string> {
-    return this.known;
+  /** What a group's series are kept under. From the first call, they exist at zero. */
+  place(id: string): string {
+    if (this.places.has(id)) return id;
+    if (this.overflowing.has(id)) return this.place(OVERFLOW);
+    if (this.groups.get(id)?.present === false) return id;
+    if (id !== OVERFLOW && !this.hasRoom()) {
+      this.overflowing.add(id);
+      return this.place(OVERFLOW);
+    }
+    this.places.add(id);
+    this.totals.set(KNOWN_GROUP, [id], 0);
+    this.claimOldTotals(id);
+    return id;
   }
 
-  /** The label for a group. From the first call, all of its series exist. */
-  group(name: string): string {
-    if (this.known.has(name)) return name;
-    const label = this.known.size < MAX_GROUPS ? name : OVERFLOW;
-    if (!this.known.has(label)) this.write(KNOWN_GROUPS, [label], 1);
-    this.known.add(label);
-    return label;
+  /** The groups that are there now, each under its current name. */
+  shownGroups(): ShownGroup[] {
+    this.dropDeparted();
+    const taken = new Set<string>();
+    return [...this.places].sort().map((place) => {
+      // Two series with the same labels would fail the whole scrape, so a namesake goes by its id.
+      const name = this.groups.nameOf(place);
+      const label = [name, place].find((candidate) => !taken.has(candidate)) ?? `${name} (${place})`;
+      taken.add(label);
+      return { place, label, isNew: this.totals.get(KNOWN_GROUP, [place]) === 0 };
+    });
   }
 
+  /** Call it when no journal waits to be read. No group is new after that. */
+  historyIsRead(): void {
+    for (const id of this.places) if (!this.totals.get(KNOWN_GROUP, [id])) this.totals.set(KNOWN_GROUP, [id], 1);
+  }
+
+  /** Here and in `exemplar` and `seen`, a group is given by its place. */
   get(metric: Metric, labels: readonly string[]): number {
-    const key = keyOf(metric.name, labels);
-    return (this.current.get(metric) ?? this.totals).get(key) ?? 0;
+    const current = this.current.get(metric);
+    return (current ? current.get(seriesKey(labels))?.[1] : this.totals.get(metric.name, labels)) ?? 0;
   }
 
   exemplar(metric: Metric, labels: readonly string[]): Exemplar | undefined {
-    return this.totals.exemplar(keyOf(metric.name, labels));
+    return this.totals.exemplar(metric.name, labels);
   }
 
   /** The label values of each series of the metric that has been given a value. */
-  seen(metric: Metric): readonly string[][] {
+  seen(metric: Metric): (readonly string[])[] {
     const current = this.current.get(metric);
-    return current
-      ? [...current.keys()].map((key) => key.split(SEPARATOR).slice(1))
-      : (this.stored.get(metric.name) ?? []);
+    return current ? [...current.values()].map(([labels]) => labels) : this.totals.labelsOf(metric.name);
   }
 
-  /** Changes whenever one of the group's series of the metric does. The group '' stands for all. */
-  version(metric: Metric, group: string): number {
-    return this.versions.get(metric.name)?.get(group) ?? 0;
+  /** Changes whenever one of the metric's values does. */
+  version(metric: Metric): number {
+    return this.versions.get(metric) ?? 0;
   }
 
   add(metric: Metric, labels: readonly string[], amount: number = 1): void {
-    if (amount > 0) this.write(metric.name, labels, this.get(metric, labels) + amount);
-  }
-
-  set(metric: Metric, labels: readonly string[], value: number): void {
-    if (this.get(metric, labels) !== value) this.write(metric.name, labels, value);
-  }
-
-  remove(metric: Metric, labels: readonly string[]): void {
-    const key = keyOf(metric.name, labels);
-    this.totals.delete(key);
-    this.stored.set(
-      metric.name,
-      this.seen(metric).filter((other) => keyOf(metric.name, other) !== key),
-    );
-    this.touch(metric.name, labels);
+    if (amount > 0) this.increase(metric, this.placed(metric, labels), amount);
   }
 
   /** A bucket is stored under its upper edge, with the count of its own stretch alone. */
   observe(metric: Metric, labels: readonly string[], exemplar: Exemplar): void {
-    const bucket = [...labels, String(metric.buckets!.find((edge) => exemplar.value <= edge) ?? '+Inf')];
-    // Journals are read in no fixed order, and the exemplar is the newest turn's.
-    const isNewest = exemplar.at >= (this.exemplar(metric, bucket)?.at ?? 0);
-    this.write(metric.name, bucket, this.get(metric, bucket) + 1, isNewest ? exemplar : undefined);
-    this.add(metric, [...labels, 'sum'], exemplar.value);
+    const placed = this.placed(metric, labels);
+    const edge = metric.buckets!.find((upper) => exemplar.value <= upper) ?? '+Inf';
+    this.increase(metric, [...placed, String(edge)], 1, exemplar);
+    this.increase(metric, [...placed, 'sum'], exemplar.value);
   }
 
-  /** Replaces all values of a metric that describes this moment, and so is not stored. Readings may repeat labels. */
-  show(metric: Metric, values: [labels: readonly string[], value: number][] | number): void {
-    const pairs = (typeof values === 'number' ? [[[], values] as const] : values).map(
-      ([labels, value]) =>
-        ['group' in metric.labels ? [this.group(labels[0]!), ...labels.slice(1)] : labels, value] as const,
-    );
-    // A series that is left out this time drops to zero, which is a change too.
-    for (const labels of [...this.seen(metric), ...pairs.map(([changed]) => changed)]) this.touch(metric.name, labels);
-    const current = new Map<string, number>();
-    for (const [labels, value] of pairs) {
-      const key = keyOf(metric.name, labels);
-      const before = current.get(key) ?? 0;
-      current.set(key, metric.greatest ? Math.max(before, value) : before + value);
+  /** Replaces all values of a metric that is worked out at each scrape. Readings may repeat their labels. */
+  show(metric: Metric, readings: Reading[] | number): void {
+    const shown = new Map<string, Reading>();
+    for (const [given, value] of typeof readings === 'number' ? [[[], readings] as Reading] : readings) {
+      const labels = this.placed(metric, given);
+      const earlier = shown.get(seriesKey(labels))?.[1] ?? 0;
+      shown.set(seriesKey(labels), [labels, metric.greatest ? Math.max(earlier, value) : earlier + value]);
     }
-    this.current.set(metric, current);
+    const before = this.current.get(metric);
+    const same = before?.size === shown.size && [...shown].every(([key, [, value]]) => before.get(key)?.[1] === value);
+    if (!same) this.touch(metric);
+    this.current.set(metric, shown);
   }
 
-  private write(name: string, labels: readonly string[], value: number, exemplar?: Exemplar): void {
-    const key = keyOf(name, labels);
-    if (this.totals.get(key) === undefined) this.index(key);
-    this.totals.set(key, value, exemplar);
-    this.touch(name, labels);
+  private placed(metric: Metric, labels: readonly string[]): readonly string[] {
+    if (!('group' in metric.labels)) return labels;
+    const place = this.place(labels[0]!);
+    return place === labels[0] ? labels : [place, ...labels.slice(1)];
   }
 
-  private touch(name: string, labels: readonly string[]): void {
-    let versions = this.versions.get(name);
-    if (!versions) this.versions.set(name, (versions = new Map()));
-    versions.set('', ++this.changes).set(labels[0] ?? '', this.changes);
+  private increase(metric: Metric, labels: readonly string[], amount: number, exemplar?: Exemplar): void {
+    this.totals.add(metric.name, labels, amount, exemplar);
+    this.touch(metric);
   }
 
-  private index(key: string): void {
-    const [name, ...labels] = key.split(SEPARATOR) as [string, ...string[]];
-    const all = this.stored.get(name) ?? [];
-    this.stored.set(name, all);
-    all.push(labels);
+  private touch(metric: Metric): void {
+    this.versions.set(metric, this.version(metric) + 1);
+  }
+
+  private hasRoom(): boolean {
+    const isFull = (): boolean => this.places.size - Number(this.places.has(OVERFLOW)) >= MAX_GROUPS;
+    if (isFull()) this.dropDeparted();
+    return !isFull();
+  }
+
+  /** Their totals stay in the store, because a folder can come back, as in a rollback. */
+  private dropDeparted(): void {
+    for (const id of this.places) {
+      if (this.groups.get(id)?.present !== false) continue;
+      this.places.delete(id);
+      this.totals.delete(KNOWN_GROUP, [id]);
+      this.overflowing.clear();
+    }
+  }
+
+  /** Format 1 kept totals by name. Where no run was left to give the id, they wait for a group of that name. */
+  private claimOldTotals(id: string): void {
+    const name = this.groups.nameOf(id);
+    if (this.totals.get(UNCLAIMED_GROUP, [name]) === undefined) return;
+    this.totals.delete(UNCLAIMED_GROUP, [name]);
+    if (name === id) return;
+    for (const metric of Object.values<Metric>(METRICS)) {
+      const own = 'group' in metric.labels ? this.totals.labelsOf(metric.name).filter(([old]) => old === name) : [];
+      for (const labels of own) {
+        this.increase(metric, labels.with(0, id), this.get(metric, labels), this.exemplar(metric, labels));
+        this.totals.delete(metric.name, labels);
+      }
+    }
   }
 }

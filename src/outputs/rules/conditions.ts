@@ -1,4 +1,5 @@
-import { METRICS, type IncidentKind, type Metric } from '../metrics/catalogue.js';
+import { METRICS, type IncidentKind } from '../metrics/catalogue.js';
+import type { Metric } from '../metrics/metric.js';
 import type { RuleSettings } from './settings.js';
 
 // Conditions aggregate with `without`, so that an alert keeps the labels that a fleet puts on its targets.

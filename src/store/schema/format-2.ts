@@ -4,6 +4,7 @@ import { GROUPS_TABLE } from '../groups.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
 import { TOLD_TABLE } from '../told.js';
 import { INCIDENT_TABLES } from './incidents.js';
+import { METRIC_TABLES } from './metrics.js';
 import type { MigrationStep } from './step.js';
 import { TURN_TABLES } from './turns.js';
 
@@ -11,6 +12,7 @@ import { TURN_TABLES } from './turns.js';
 export const FORMAT_2: MigrationStep[] = [
   // This comes first: the steps after it may look groups up.
   ...GROUPS_TABLE,
+  ...METRIC_TABLES,
   INCIDENT_TABLES,
   LEDGER_TABLES,
   TOLD_TABLE,
