@@ -1,126 +1,134 @@
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { Database } from '../src/store/database.js';
-import { createRun, saveTurn } from '../src/store/runs.js';
-import { History } from '../src/core/turns/history.js';
-import { digest, withDashes } from '../src/core/turns/ids.js';
-import type { Turn } from '../src/core/turns/turn.js';
-import { Journal } from '../test/support/journal.js';
-import { BIN, folder, median, ms, output, percentile, serve, whole, type Row } from './measure.js';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { BIN, folder, median, ms, output, percentile, serve, timed, whole, type Row, type Served } from './measure.js';
 import { repeated } from './service.js';
+import { LARGE_TURN, MODELS, Stock, VERSIONS } from './stock.js';
 
-const SPREAD_MS = 29 * 86_400_000;
-const BEGAN = Date.now() - SPREAD_MS;
-const LARGE_TURN = '00000000-0000-7000-8000-000000005000';
+const LARGE = 1_000_000;
 
-function turnOf(script: (journal: Journal) => Journal): Turn {
-  const history = new History('', 300_000);
-  for (const fact of script(new Journal()).facts) history.add(fact);
-  return history.turns[0]!.turn;
+/** A trace backend that is down, so that the backlog stays. */
+async function failingBackend(): Promise<string> {
+  const server = createServer((_, response) => response.writeHead(503).end());
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-/** Like Codex's ids, these begin with their time. */
-function idOf(kind: string, index: number, turns: number): string {
-  return withDashes(
-    Math.round(BEGAN + (index / turns) * SPREAD_MS)
-      .toString(16)
-      .padStart(12, '0') + digest(kind, index),
+/** Every subset of the filters. Each filter goes through its values, so that common and rare ones meet. */
+export function everyMix(stock: Stock): string[] {
+  const at = (share: number): number => Math.floor(stock.turns * share);
+  const time = (share: number): string => new Date(stock.timeOf(at(share))).toISOString();
+  const prefixes = [1, 2, 4, 5, 7, 8].map((length) => stock.idOf(at(0.6)).slice(0, length));
+  const filters = {
+    id: [...prefixes, 'f'],
+    group: ['group-0', 'GROUP-7', 'nobody'],
+    outcome: ['completed', 'failure', 'timeout', 'crashed', 'open'],
+    cause: ['idle_timeout', 'auth'],
+    model: MODELS,
+    version: VERSIONS,
+    warning: ['no_reply', 'rerouted'],
+    task: ['task-0-1', 'none'],
+    transport: ['websocket', 'http'],
+    since: [time(0), time(0.3)],
+    until: [time(0.301), time(0.9)],
+    sort: ['duration'],
+  };
+  const entries = Object.entries(filters);
+  let seed = 1;
+  const anyOf = (values: string[]): string => values[(seed = (seed * 48_271) % 2_147_483_647) % values.length]!;
+  const queries = Array.from({ length: 2 ** entries.length }, (_, subset) =>
+    entries.flatMap(([name, values], bit) => (subset & (1 << bit) ? `${name}=${anyOf(values)}` : [])).join('&'),
   );
+  const fewFilters = queries.filter((query) => query.split('&').length <= 2);
+  return [
+    ...queries.map((query) => `/api/turns?${query}`),
+    ...fewFilters.map((query) => `/?${query}`),
+    ...['newest', 'duration'].map((sort) => `/api/turns?sort=${sort}&before=${stock.idOf(at(0.1))}`),
+    ...prefixes.flatMap((prefix) => ['', '?group=group-3', '?group=nobody'].map((scope) => `/api/turns/${prefix}${scope}`)),
+    ...['/api/turns/last-failed', '/api/turns/last-failed?group=nobody', '/metrics', '/healthz'],
+  ];
 }
 
-/** Writes turns straight into a store: 50 groups, 29 days, 2% stalls and 1% failed sign-ins. */
-function stock(turns: number): string {
-  const good = turnOf((journal) => journal.start().at(1).tool().at(2).toolDone().at(3).complete());
-  const stalled = turnOf((journal) => journal.stall());
-  const refused = turnOf((journal) => journal.start().error('auth', true).stop());
-  const large = turnOf((journal) => {
-    journal.start();
-    for (let call = 1; call <= 1666; call++)
-      journal
-        .at(call / 4)
-        .tool()
-        .at(call / 4 + 0.1)
-        .toolDone();
-    return journal.complete();
-  });
-  const data = folder();
-  const database = Database.openForWriting(data);
-  for (let first = 0; first < turns; first += 1000) {
-    database.transaction(() => {
-      const run = createRun(database, 'bench', String(first), '');
-      for (let index = first; index < first + 1000; index++) {
-        const kind = index % 49 === 0 ? stalled : index % 97 === 0 ? refused : good;
-        const startedAt = Math.round(BEGAN + (index / turns) * SPREAD_MS);
-        const own = {
-          serial: index,
-          id: idOf('turn', index, turns),
-          threadId: idOf('thread', index - (index % 20), turns),
-          startedAt,
-        };
-        saveTurn(database, run, { ...kind, ...own, group: `group-${Math.floor(index / 20) % 50}` }, 0);
-      }
-      if (first === 0)
-        saveTurn(database, run, { ...large, serial: -1, id: LARGE_TURN, group: 'group-0', startedAt: BEGAN }, 0);
-    });
-  }
-  database.close();
-  return data;
+/** Each request is timed by the median of three, which leaves out the pauses of a shared machine. */
+export async function slowestOf(service: Served, paths: string[]): Promise<{ path: string; took: number }[]> {
+  const results: { path: string; took: number }[] = [];
+  for (const path of paths) results.push({ path, took: median(await repeated(3, () => service.get(path, [404, 409]))) });
+  return results.sort((a, b) => b.took - a.took);
 }
 
-async function measure(turns: number): Promise<Map<string, number[]>> {
-  const data = stock(turns);
-  const service = await serve([], {}, data);
-  const some = (index: number): number => (index * 7919 * 131) % turns;
-  const id = (index: number): string => idOf('turn', some(index), turns);
-  const until = (index: number): string => `until=${new Date(BEGAN + (some(index) / turns) * SPREAD_MS).toISOString()}`;
-  const requests: [string, number, (index: number) => string][] = [
+function usualRequests(stock: Stock): [what: string, times: number, path: (index: number) => string][] {
+  const some = (index: number): number => (index * 7919 * 131) % stock.turns;
+  const id = (index: number): string => stock.idOf(some(index));
+  const until = (index: number): string => `until=${new Date(stock.timeOf(some(index))).toISOString()}`;
+  const outcome = (index: number): string => ['timeout', 'failure', 'completed', 'crashed'][index % 4]!;
+  return [
     ['Lookup by id', 1000, (index) => `/api/turns/${id(index)}`],
     ['Lookup by a prefix of a trace id', 1000, (index) => `/api/turns/${id(index).replaceAll('-', '').slice(0, 22)}`],
-    [
-      'A page of 50 by group',
-      500,
-      (index) =>
-        `/api/turns?group=group-${index % 50}&before=${idOf('turn', turns - 1000 + (index % 50) * 20 + 19, turns)}`,
-    ],
-    [
-      'A page of 50 by outcome',
-      500,
-      (index) => `/api/turns?outcome=${['timeout', 'failure', 'completed', 'crashed'][index % 4]}&${until(index)}`,
-    ],
+    ['A page of 50 by group', 500, (index) => `/api/turns?group=${stock.groupOf(some(index))}&before=${id(index)}`],
+    ['A page of 50 by outcome', 500, (index) => `/api/turns?outcome=${outcome(index)}&${until(index)}`],
     ['A page of 50 by time', 500, (index) => `/api/turns?${until(index)}`],
-    [
-      'A page of 50 by group and cause',
-      500,
-      (index) => `/api/turns?group=group-${index % 50}&cause=auth&${until(index)}`,
-    ],
+    ['A page of 50 by group and cause', 500, (index) => `/api/turns?group=group-${index % 50}&cause=auth&${until(index)}`],
     ['Home page', 100, () => '/'],
     ["A turn's page", 200, (index) => `/turns/${id(index)}`],
     ["A turn's page, 5,000 spans", 20, () => `/turns/${LARGE_TURN}`],
   ];
-  const results = new Map<string, number[]>();
-  await repeated(200, (index) => service.get(`/api/turns?${until(index + 5000)}`));
-  for (const [what, times, path] of requests)
-    results.set(what, await repeated(times, (index) => service.get(path(index))));
+}
+
+interface Figures {
+  usual: Map<string, number[]>;
+  mixes: { path: string; took: number }[];
+  starts: number[];
+}
+
+export async function measure(stock: Stock, data: string): Promise<Figures> {
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: await failingBackend() };
+  const starts: number[] = [];
+  for (let round = 0; round < 5; round++) {
+    let started: Served | undefined;
+    starts.push(await timed(async () => (started = await serve([], env, data))));
+    await started!.stop();
+  }
+  const service = await serve([], env, data);
+  const usual = new Map<string, number[]>();
+  await repeated(200, (index) => service.get(`/api/turns?since=${index + 1}h`));
+  for (const [what, times, path] of usualRequests(stock))
+    usual.set(what, await repeated(times, (index) => service.get(path(index))));
+  const mixes = await slowestOf(service, everyMix(stock));
   await service.stop();
-  results.set(
-    '`turnwatch show`, as a whole process',
-    await repeated(20, (index) => output(process.execPath, [BIN, 'show', id(index), '--data', data])),
-  );
+  for (const [what, args] of [
+    ['show', [stock.idOf(1)]],
+    ['turns', ['--outcome', 'failure']],
+  ] as const) {
+    const run = (): Promise<string> => output(process.execPath, [BIN, what, ...args, '--data', data]);
+    usual.set(`\`turnwatch ${what}\`, as a whole process`, await repeated(10, run));
+  }
+  return { usual, mixes, starts };
+}
+
+async function stockAndMeasure(turns: number): Promise<Figures> {
+  const [stock, data] = [new Stock(turns), folder()];
+  stock.writeTo(data);
+  const figures = await measure(stock, data);
   rmSync(data, { recursive: true });
-  return results;
+  return figures;
 }
 
 export async function lookup(): Promise<Row[]> {
-  const LARGE = 1_000_000;
-  const [small, large] = [await measure(1000), await measure(LARGE)];
-  return [...large].map(([what, durations]) => {
-    const isQuery = /^(Lookup|A page)/.test(what);
-    const figure = (values: number[]): number => (isQuery ? percentile(values, 0.99) : median(values));
-    const limit = isQuery ? 10 : what.includes('show') ? 200 : undefined;
-    return {
-      what: `${what}, at ${whole(LARGE)} turns`,
-      result: `${isQuery ? 'p99 ' : ''}${ms(figure(durations))}`,
-      baseline: `at 1,000 turns: ${ms(figure(small.get(what)!))}`,
-      goal: limit ? { text: `under ${limit} ms`, met: figure(durations) < limit } : undefined,
-    };
+  const [small, large] = [await stockAndMeasure(1000), await stockAndMeasure(LARGE)];
+  const row = (what: string, figure: (figures: Figures) => number, limit?: number, label: string = ''): Row => ({
+    what: `${what}, at ${whole(LARGE)} turns`,
+    result: label + ms(figure(large)),
+    baseline: `at 1,000 turns: ${ms(figure(small))}`,
+    goal: limit ? { text: `under ${limit} ms`, met: figure(large) < limit } : undefined,
   });
+  return [
+    ...[...large.usual.keys()].map((what) =>
+      /^(Lookup|A page)/.test(what)
+        ? row(what, ({ usual }) => percentile(usual.get(what)!, 0.99), 10, 'p99 ')
+        : row(what, ({ usual }) => median(usual.get(what)!), what.includes('show') ? 200 : undefined),
+    ),
+    row(`Slowest of ${whole(large.mixes.length)} mixes of filters and prefixes`, ({ mixes }) => mixes[0]!.took, 25),
+    row('Start to listening', ({ starts }) => median(starts), 700),
+  ];
 }

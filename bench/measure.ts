@@ -98,7 +98,8 @@ export function usageOf(pid: number): { cpuMs: number; rssMb: number } {
 
 export interface Served {
   pid: number;
-  get(path: string): Promise<string>;
+  /** Throws unless the status is a success, or one of `alsoExpected`. */
+  get(path: string, alsoExpected?: number[]): Promise<string>;
   stop(): Promise<unknown>;
 }
 
@@ -108,9 +109,9 @@ export async function serve(args: string[], env: NodeJS.ProcessEnv = {}, data: s
   const url = /listening at ([^"]+)/.exec(String(firstLine))![1];
   return {
     pid: child.pid!,
-    async get(path) {
+    async get(path, alsoExpected = []) {
       const response = await fetch(url + path, { headers: { accept: 'application/openmetrics-text, text/html' } });
-      if (!response.ok) throw new Error(`${path} gave ${response.status}`);
+      if (!response.ok && !alsoExpected.includes(response.status)) throw new Error(`${path} gave ${response.status}`);
       return response.text();
     },
     stop: () => stop(child),
