@@ -45,15 +45,21 @@ export function everyMix(stock: Stock): string[] {
     ...queries.map((query) => `/api/turns?${query}`),
     ...fewFilters.map((query) => `/?${query}`),
     ...['newest', 'duration'].map((sort) => `/api/turns?sort=${sort}&before=${stock.idOf(at(0.1))}`),
-    ...prefixes.flatMap((prefix) => ['', '?group=group-3', '?group=nobody'].map((scope) => `/api/turns/${prefix}${scope}`)),
-    ...['/api/turns/last-failed', '/api/turns/last-failed?group=nobody', '/metrics', '/healthz'],
+    ...prefixes.flatMap((prefix) =>
+      ['', '?group=group-3', '?group=nobody'].map((scope) => `/api/turns/${prefix}${scope}`),
+    ),
+    '/api/turns/last-failed',
+    '/api/turns/last-failed?group=nobody',
+    '/metrics',
+    '/healthz',
   ];
 }
 
 /** Each request is timed by the median of three, which leaves out the pauses of a shared machine. */
 export async function slowestOf(service: Served, paths: string[]): Promise<{ path: string; took: number }[]> {
   const results: { path: string; took: number }[] = [];
-  for (const path of paths) results.push({ path, took: median(await repeated(3, () => service.get(path, [404, 409]))) });
+  for (const path of paths)
+    results.push({ path, took: median(await repeated(3, () => service.get(path, [404, 409]))) });
   return results.sort((a, b) => b.took - a.took);
 }
 
@@ -68,7 +74,11 @@ function usualRequests(stock: Stock): [what: string, times: number, path: (index
     ['A page of 50 by group', 500, (index) => `/api/turns?group=${stock.groupOf(some(index))}&before=${id(index)}`],
     ['A page of 50 by outcome', 500, (index) => `/api/turns?outcome=${outcome(index)}&${until(index)}`],
     ['A page of 50 by time', 500, (index) => `/api/turns?${until(index)}`],
-    ['A page of 50 by group and cause', 500, (index) => `/api/turns?group=group-${index % 50}&cause=auth&${until(index)}`],
+    [
+      'A page of 50 by group and cause',
+      500,
+      (index) => `/api/turns?group=group-${index % 50}&cause=auth&${until(index)}`,
+    ],
     ['Home page', 100, () => '/'],
     ["A turn's page", 200, (index) => `/turns/${id(index)}`],
     ["A turn's page, 5,000 spans", 20, () => `/turns/${LARGE_TURN}`],

@@ -70,7 +70,7 @@ export async function catchUp(): Promise<Row[]> {
       what: `Catching up on ${whole(facts)} facts in ${whole(files)} journals`,
       result: `${whole(rate)} facts a second; slowest scrape ${ms(slowest)}`,
       baseline: `reading and parsing them: ${whole(facts / (parsing / 1000))} a second`,
-      goal: { text: "a quarter of that; 100 ms", met: rate >= facts / (parsing / 1000) / 4 && slowest <= 100 },
+      goal: { text: 'a quarter of that; 100 ms', met: rate >= facts / (parsing / 1000) / 4 && slowest <= 100 },
     });
   }
   return rows;

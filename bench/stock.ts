@@ -69,7 +69,8 @@ export class Stock {
             const shape = index % 49 === 0 ? stalled : index % 97 === 0 ? refused : good;
             turns.push({ run, groupId, turn: this.turnAt(index, thread, shape) });
           }
-          if (thread === 0) turns.push({ run, groupId, turn: { ...large, serial: -1, id: LARGE_TURN, startedAt: this.began } });
+          if (thread === 0)
+            turns.push({ run, groupId, turn: { ...large, serial: -1, id: LARGE_TURN, startedAt: this.began } });
         }
         saveTurns(database, turns, 0);
       });

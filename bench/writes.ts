@@ -23,8 +23,17 @@ async function megabytesAnHour(callsBefore: number): Promise<number> {
   const [from, before] = [journal.mono / 1000, bytesWritten(service.pid)];
   for (let second = 1; second <= SECONDS; second++) {
     const written = journal.facts.length;
-    journal.at(from + second).tool(`more_${second}`).toolDone(`more_${second}`);
-    appendFileSync(path, journal.facts.slice(written).map((fact) => `${JSON.stringify(fact)}\n`).join(''));
+    journal
+      .at(from + second)
+      .tool(`more_${second}`)
+      .toolDone(`more_${second}`);
+    appendFileSync(
+      path,
+      journal.facts
+        .slice(written)
+        .map((fact) => `${JSON.stringify(fact)}\n`)
+        .join(''),
+    );
     await pause(1000);
     if (second % SCRAPE_EVERY_SECONDS === 0) await service.get('/metrics');
   }

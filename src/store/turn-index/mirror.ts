@@ -1,33 +1,8 @@
 import type { Database } from '../database.js';
-import { Block, DURATION, KIND, OPEN, SLOTS } from './block.js';
+import { BoundedBlock } from './bounded-block.js';
 import { unpackFacets, type Facets } from './facets.js';
 
 const ROWS_AT_A_TIME = 500;
-
-/** A block with the range of its values, by which a query can pass over it. */
-export class BoundedBlock extends Block {
-  readonly firstStart: number;
-  readonly lastStart: number;
-  /** Infinite while one of its turns is open, and so is `longest`. */
-  readonly lastEnd: number;
-  readonly longest: number;
-
-  constructor(number: number, bytes: Uint8Array) {
-    super(number, bytes);
-    let [firstStart, lastStart, longest] = [Infinity, -Infinity, 0];
-    for (let slot = 0; slot < SLOTS; slot++) {
-      if (this.words[KIND + slot] === 0) continue;
-      const duration = this.words[DURATION + slot]!;
-      firstStart = Math.min(firstStart, this.startedAt[slot]!);
-      lastStart = Math.max(lastStart, this.startedAt[slot]!);
-      longest = Math.max(longest, duration === OPEN ? Infinity : duration);
-    }
-    this.firstStart = firstStart;
-    this.lastStart = lastStart;
-    this.lastEnd = lastStart + longest;
-    this.longest = longest;
-  }
-}
 
 /** The index in memory. It reads what has been written since it last looked, by this process or another. */
 export class Mirror {

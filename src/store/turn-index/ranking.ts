@@ -1,5 +1,6 @@
 import { DURATION, OPEN, SLOTS } from './block.js';
-import type { BoundedBlock, Mirror } from './mirror.js';
+import type { BoundedBlock } from './bounded-block.js';
+import type { Mirror } from './mirror.js';
 import { Scan, type Selection } from './scan.js';
 
 export interface Order {
@@ -53,13 +54,19 @@ export function rank(mirror: Mirror, selection: Selection, order: Order): { keys
     toBeat = best[order.limit - 1] ?? LAST;
   };
   for (const block of blocks) {
+    const isOnEarlierPages = order.by === 'newest' && block.firstStart > after.start;
+    if (isOnEarlierPages || compare(bestIn(block), block.lastStart, Infinity, toBeat) > 0) {
+      total += scan.count(block);
+      continue;
+    }
     const count = scan.match(block);
     total += count;
-    if (compare(bestIn(block), block.lastStart, Infinity, toBeat) > 0) continue;
-    if (order.by === 'newest' && block.firstStart > after.start) continue;
     for (let at = 0; at < count; at++) {
       const slot = scan.slots[at]!;
-      const [value, start, key] = [valueOf(block, slot, order), block.startedAt[slot]!, block.number * SLOTS + slot];
+      const value = valueOf(block, slot, order);
+      if (value < toBeat.value || value > after.value) continue;
+      const start = block.startedAt[slot]!;
+      const key = block.number * SLOTS + slot;
       if (compare(value, start, key, toBeat) < 0 && compare(value, start, key, after) > 0)
         best.push({ value, start, key });
     }
