@@ -10,15 +10,19 @@ tsc('--declaration');
 chmodSync('dist/cli/main.js', 0o755);
 
 // Each shim is one file with no dependencies, left unminified for a wary operator to read.
+const shim = { outdir: 'dist/bundles', bundle: true, platform: 'node', format: 'esm', target: 'node20' };
 buildSync({
+  ...shim,
   entryPoints: { shim: 'src/shim/index.ts', 'nanoclaw-shim': 'src/shim/nanoclaw/provider.ts' },
-  outdir: 'dist/bundles',
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
   banner: {
     js: '// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
+  },
+});
+buildSync({
+  ...shim,
+  entryPoints: { 'nanoclaw-rescue': 'src/shim/rescue/index.ts' },
+  banner: {
+    js: "// turnwatch rescue. It changes how NanoClaw's turns end, by five rules. Its source, with comments, is src/shim/rescue.",
   },
 });
 

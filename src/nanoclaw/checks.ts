@@ -1,6 +1,7 @@
 import { UserError } from '../user-error.js';
 import { coverageOf, type Coverage } from './coverage.js';
 import { planInstall } from './install.js';
+import { installedChoice } from './rescue-choice.js';
 import type { NanoClaw } from './tree.js';
 
 /** One finding of `turnwatch doctor`. It has failed if it has a remedy. */
@@ -14,7 +15,7 @@ export interface Check {
 function checkShim(nanoclaw: NanoClaw): Check {
   const remedy = `Run "turnwatch install ${nanoclaw.root}", and follow the steps that it prints.`;
   try {
-    const actions = planInstall(nanoclaw).map(({ action }) => action);
+    const actions = planInstall(nanoclaw, installedChoice(nanoclaw)).map(({ action }) => action);
     if (actions.length === 0) return { finding: 'The shim is installed and current.' };
     return {
       finding: actions.every((action) => action === 'update')

@@ -2,17 +2,14 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, sta
 import { dirname, join } from 'node:path';
 import { packagePath } from '../package.js';
 import { BadValue } from '../user-error.js';
+import { CHOICE_FILE, type RescueChoice } from './rescue-choice.js';
 import { namesIn, type NanoClaw } from './tree.js';
 
 /** NanoClaw's updater would take `./turnwatch.js` for a provider skill, so the shim is a folder. */
 const IMPORT_LINE = "import './turnwatch/index.js';";
 const OUR_IMPORT = String.raw`[ \t]*import\s+['"]\./turnwatch/index\.js['"][^\r\n]*`;
 
-const SHIM_FILES = {
-  'shim.js': 'dist/bundles/nanoclaw-shim.js',
-  'index.d.ts': 'nanoclaw/shim/index.d.ts',
-  'index.js': 'nanoclaw/shim/index.js',
-};
+const FILES = ['shim.js', 'rescue.js', CHOICE_FILE, 'index.d.ts', 'index.js'] as const;
 
 export interface Change {
   path: string;
@@ -57,15 +54,34 @@ function checkProvider({ root, providers }: NanoClaw, barrel: string): void {
   }
 }
 
+/** What each file should hold. Without rescue, nothing of it is there. */
+function contents(rescue: RescueChoice | undefined): Record<(typeof FILES)[number], string | undefined> {
+  const packaged = (path: string): string => read(packagePath(path))!;
+  return {
+    'shim.js': packaged('dist/bundles/nanoclaw-shim.js'),
+    'rescue.js': rescue && packaged('dist/bundles/nanoclaw-rescue.js'),
+    [CHOICE_FILE]: rescue && `${JSON.stringify(rescue, null, 2)}\n`,
+    'index.d.ts': packaged('nanoclaw/shim/index.d.ts'),
+    'index.js': packaged('nanoclaw/shim/index.js') + (rescue ? `\n${packaged('nanoclaw/shim/load-rescue.js')}` : ''),
+  };
+}
+
+/** Git may have changed the line endings, and NanoClaw's formatter the layout of the choice. */
+function isSame(name: string, installed: string, current: string): boolean {
+  const space = name === CHOICE_FILE ? /\s/g : /\r(?=\n)/g;
+  return installed.replace(space, '') === current.replace(space, '');
+}
+
 /** What it would take to have the current shim installed. The import comes last, so that it never dangles. */
-export function planInstall(nanoclaw: NanoClaw): Change[] {
+export function planInstall(nanoclaw: NanoClaw, rescue: RescueChoice | undefined): Change[] {
   const { path: barrel, source } = readBarrel(nanoclaw);
   checkProvider(nanoclaw, source);
-  const changes = Object.entries(SHIM_FILES).flatMap(([name, from]): Change[] => {
+  const changes = Object.entries(contents(rescue)).flatMap(([name, current]): Change[] => {
     const path = join(nanoclaw.shim, name);
-    const [installed, current] = [read(path), read(packagePath(from))!];
-    // Git may have changed the line endings.
-    if (installed?.replaceAll('\r\n', '\n') === current) return [];
+    const installed = read(path);
+    if (current === undefined)
+      return installed === undefined ? [] : [{ path, action: 'remove', apply: () => rmSync(path) }];
+    if (installed !== undefined && isSame(name, installed, current)) return [];
     return [{ path, action: installed === undefined ? 'add' : 'update', apply: () => write(path, current) }];
   });
   if (new RegExp(`^${OUR_IMPORT}`, 'm').test(source)) return changes;
@@ -84,9 +100,7 @@ export function planUninstall(nanoclaw: NanoClaw): Change[] {
     rmSync(path);
     if (namesIn(nanoclaw.shim).length === 0) rmdirSync(nanoclaw.shim);
   };
-  const files = Object.keys(SHIM_FILES)
-    .map((name) => join(nanoclaw.shim, name))
-    .filter((path) => existsSync(path));
+  const files = FILES.map((name) => join(nanoclaw.shim, name)).filter((path) => existsSync(path));
   return [
     ...(restored === source
       ? []

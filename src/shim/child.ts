@@ -30,7 +30,7 @@ function bytesOf(chunk: unknown, encoding: unknown): Buffer | undefined {
  */
 export function observeChild(
   child: ChildProcess,
-  session: Session,
+  session: Pick<Session, 'observe' | 'close'>,
   { hideFrames }: { hideFrames?: boolean } = {},
 ): void {
   const read = (channel: Channel, chunk: unknown, encoding: unknown): void =>
@@ -64,7 +64,7 @@ export function observeChild(
   });
 }
 
-function observeStderr(stderr: Readable, session: Session, hideFrames: boolean): void {
+function observeStderr(stderr: Readable, session: Pick<Session, 'observe' | 'close'>, hideFrames: boolean): void {
   const shown: Buffer[] = [];
   const sieve = new FrameSieve((bytes) => shown.push(bytes));
   const push = stderr.push.bind(stderr);

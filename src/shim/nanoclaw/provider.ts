@@ -1,6 +1,8 @@
 import { fields, type Fields } from '../../json.js';
 import { openSession, QueryWatch, switchOff, type Query } from './query.js';
 
+export { seamOf } from './seam.js';
+
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 
 /** The query whose code is running, for each provider whose runtime has been decorated. */

@@ -5,6 +5,7 @@ import type { Observer } from '../observer.js';
 import { complain, Session } from '../session.js';
 import { LogWrapper } from './log-wrapper.js';
 import { readPrompt } from './prompt.js';
+import { seams, type Seam } from './seam.js';
 
 export interface Query {
   push(...args: unknown[]): unknown;
@@ -31,6 +32,8 @@ export class QueryWatch {
   private session: Session | undefined;
   /** Follow-ups can be pushed before the query spawns Codex. */
   private readonly early: ((observer: Observer) => void)[] = [];
+  private child: ChildProcess | undefined;
+  private replacing = false;
 
   constructor(prompt: unknown) {
     this.observe((observer) => observer.note({ type: 'prompt', ...readPrompt(text(prompt)) }));
@@ -38,7 +41,7 @@ export class QueryWatch {
 
   spawn(spawnServer: () => unknown): unknown {
     const wrapper = new LogWrapper();
-    const session = (this.session = openSession());
+    const session = (this.session = this.replacing ? this.session! : openSession());
     for (const step of this.early.splice(0)) session.observe(step);
     let server: unknown;
     try {
@@ -50,9 +53,16 @@ export class QueryWatch {
       throw error;
     }
     try {
-      const child = fields(server).process as ChildProcess;
+      const child = (this.child = fields(server).process as ChildProcess);
+      // The end of a process that has been replaced is not the end of the query.
+      const isWatched = (): boolean => this.child === child || this.session !== session;
       child.once('close', () => wrapper.remove());
-      observeChild(child, session, { hideFrames: true });
+      const untilReplaced: Pick<Session, 'observe' | 'close'> = {
+        observe: (step) => isWatched() && session.observe(step),
+        close: () => isWatched() && session.close(),
+      };
+      observeChild(child, untilReplaced, { hideFrames: true });
+      seams.set(server as object, this.seam(session));
     } catch {
       switchOff(session);
     }
@@ -78,6 +88,25 @@ export class QueryWatch {
         () => {},
       );
       return result;
+    };
+  }
+
+  private seam(session: Session): Seam {
+    return {
+      listen: (listener) => session.observe((observer) => observer.subscribe(listener)),
+      note: (observation) => session.observe((observer) => observer.note(observation)),
+      replace: (spawn) => {
+        // The old process may be in the middle of a line.
+        session.observe((observer) =>
+          (['stdout', 'stderr'] as const).forEach((channel) => observer.read(channel, Buffer.from('\n'))),
+        );
+        this.replacing = true;
+        try {
+          return spawn();
+        } finally {
+          this.replacing = false;
+        }
+      },
     };
   }
 

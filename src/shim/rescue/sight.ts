@@ -1,0 +1,90 @@
+import type { Fact } from '../../journal/facts.js';
+import type { Machine } from './machine.js';
+
+/** What the shim's facts say of the process, as far as the rules need it. Times are those of `performance.now()`. */
+export class Sight {
+  codexVersion: string | undefined;
+  /** The turn's last progress, or its beginning. */
+  progressAt = 0;
+  /** When the turn's request left, for as long as it is certain that nothing has come back. */
+  unacknowledgedSince: number | undefined;
+  /** The threads on which Codex has a turn open. */
+  readonly busyThreads = new Set<string>();
+  /** The kind of each item that has started and not completed. A command can outlast its turn. */
+  readonly openItems = new Map<string, string>();
+  private logsRequests = false;
+  private logsFrames = false;
+  /** Threads whose requests are the warm-up, which Codex gives up on by itself. */
+  private readonly warming = new Set<string>();
+  /** Threads that have a request in flight, or are between retries. */
+  private readonly awaitingModel = new Set<string>();
+
+  constructor(private readonly machine: Machine) {}
+
+  read(fact: Fact): void {
+    switch (fact.type) {
+      case 'codex':
+        this.codexVersion = fact.version;
+        return this.warming.clear();
+      case 'log':
+        return void (this.logsRequests = true);
+      case 'frames':
+        return void (this.logsFrames = true);
+      case 'warmup':
+        return void (fact.done ? this.warming.delete(fact.thread) : this.warming.add(fact.thread));
+      case 'turn_started':
+        return void this.busyThreads.add(fact.thread);
+      case 'item_started':
+        return void this.openItems.set(fact.item, fact.kind);
+      case 'item_completed':
+        return void this.openItems.delete(fact.item);
+      case 'request':
+        // An HTTP request has this fact only once its headers are in.
+        return this.requestLeft(fact.thread, fact.transport === 'websocket' && this.logsFrames);
+      case 'request_left':
+        // An HTTP request's departure names no thread, so beside a sub-agent it may not be the turn's.
+        return this.requestLeft(fact.thread, fact.transport === 'websocket' || this.busyThreads.size <= 1);
+      case 'acknowledged':
+      case 'request_failed':
+      case 'request_withdrawn':
+        return this.heardFrom(fact.thread);
+      case 'frame':
+        // A frame names no thread, so any frame could be the turn's.
+        return void (this.unacknowledgedSince = undefined);
+      case 'response':
+        if (this.warming.has(fact.thread)) return;
+        this.responseEnded(fact.thread);
+        return this.progressOn(fact.thread);
+      case 'turn_completed':
+        this.busyThreads.delete(fact.thread);
+        return this.responseEnded(fact.thread);
+      case 'progress':
+        if (fact.model !== undefined) this.heardFrom(fact.thread);
+        // A background command can print for ever while the model is silent. Only Codex's log shows which is awaited.
+        else if (!this.logsRequests || this.awaitingModel.has(fact.thread)) return;
+        return this.progressOn(fact.thread);
+      default:
+    }
+  }
+
+  private requestLeft(thread: string, acknowledgementWillShow: boolean): void {
+    if (this.warming.has(thread)) return;
+    this.awaitingModel.add(thread);
+    if (thread === this.machine.thread && acknowledgementWillShow) this.unacknowledgedSince ??= performance.now();
+  }
+
+  private heardFrom(thread: string): void {
+    if (thread === this.machine.thread) this.unacknowledgedSince = undefined;
+  }
+
+  private responseEnded(thread: string): void {
+    this.awaitingModel.delete(thread);
+    this.heardFrom(thread);
+  }
+
+  /** A sub-agent's progress is the turn's too, unless the turn waits for the model. */
+  private progressOn(thread: string): void {
+    const own = this.machine.thread;
+    if (own && (thread === own || !this.awaitingModel.has(own))) this.progressAt = performance.now();
+  }
+}
