@@ -22,7 +22,11 @@ export type Reply =
   /** After `yieldMs` the command goes on in the background. */
   | ({ kind: 'command'; command: string; yieldMs?: number } & Timing)
   | ({ kind: 'call'; tool: string; arguments: object; namespace?: string; callId?: string } & Timing)
-  | { kind: 'error'; status: number; error: object };
+  | { kind: 'error'; status: number; error: object }
+  /** `response.created`, and then the connection is closed. */
+  | { kind: 'drop' }
+  /** Nothing for `ms`, and then the other reply. */
+  | { kind: 'late'; ms: number; reply: Reply };
 
 type Output = Extract<Reply, { kind: 'answer' | 'command' | 'call' }>;
 
@@ -31,6 +35,7 @@ export interface Connection {
   send(event: object): void;
   ping(): void;
   end(): void;
+  drop(): void;
 }
 
 const USAGE = {
@@ -67,12 +72,13 @@ async function repeat(connection: Connection, everyMs: number, act: () => void):
   for (; connection.isOpen(); await pause(everyMs, undefined, { ref: false })) act();
 }
 
-export async function play(reply: Reply, id: string, connection: Connection): Promise<void> {
+export async function play(reply: Exclude<Reply, { kind: 'late' }>, id: string, connection: Connection): Promise<void> {
   if (reply.kind === 'silence' || reply.kind === 'no_headers') return;
   if (reply.kind === 'pings') return repeat(connection, PING_EVERY_MS, () => connection.ping());
   if (reply.kind === 'error')
     return connection.send({ type: 'error', status: reply.status, error: reply.error, headers: {} });
   connection.send({ type: 'response.created', response: { id } });
+  if (reply.kind === 'drop') return connection.drop();
   if (reply.kind === 'acknowledged') {
     if (reply.keepaliveMs) await repeat(connection, reply.keepaliveMs, () => connection.send({ type: 'keepalive' }));
     return;

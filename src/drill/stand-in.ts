@@ -11,6 +11,8 @@ export type { Reply };
 export interface Script {
   /** The reply to each model request, in order. The last one repeats. */
   replies: Reply[];
+  /** Chooses a reply by the request, where the order will not do. `id` is that of the response. */
+  choose?(body: string, id: string): Reply;
   silentWarmup?: boolean;
   /** The HTTP status with which WebSocket upgrades are refused. */
   refuseUpgrade?: number;
@@ -29,6 +31,7 @@ export interface StandIn {
 
 function overHttp(reply: Reply, id: string, response: ServerResponse): void {
   if (reply.kind === 'no_headers') return;
+  if (reply.kind === 'late') return void setTimeout(overHttp, reply.ms, reply.reply, id, response).unref();
   if (reply.kind === 'error')
     return void response
       .writeHead(reply.status, { 'content-type': 'application/json' })
@@ -40,10 +43,12 @@ function overHttp(reply: Reply, id: string, response: ServerResponse): void {
     send: (event) => response.write(`data: ${JSON.stringify(event)}\n\n`),
     ping: () => response.write(': ping\n\n'),
     end: () => response.end(),
+    drop: () => response.end(),
   });
 }
 
 function overWebSocket(reply: Reply, id: string, webSocket: WebSocket): void {
+  if (reply.kind === 'late') return void setTimeout(overWebSocket, reply.ms, reply.reply, id, webSocket).unref();
   const send = (event: object): void => webSocket.send(JSON.stringify(event));
   if (reply.kind === 'answer' || reply.kind === 'command' || reply.kind === 'call') send(rateLimits());
   void play(reply, id, {
@@ -51,6 +56,7 @@ function overWebSocket(reply: Reply, id: string, webSocket: WebSocket): void {
     send,
     ping: () => webSocket.ping(),
     end: () => {},
+    drop: () => webSocket.close(),
   });
 }
 
@@ -64,10 +70,11 @@ export async function startStandIn(script: Script): Promise<StandIn> {
   const requests: string[] = [];
   const refusedHosts: string[] = [];
   const replyTo = (body: string): [Reply, string] => {
-    const reply = script.replies[Math.min(requests.length, script.replies.length - 1)]!;
+    const id = `resp_${requests.length + 1}`;
+    const reply = script.choose?.(body, id) ?? script.replies[Math.min(requests.length, script.replies.length - 1)]!;
     requests.push(body);
     server.emit('model-request');
-    return [reply, `resp_${requests.length}`];
+    return [reply, id];
   };
 
   const server = createServer({ requestTimeout: 0 }, (request, response) => {

@@ -1,7 +1,7 @@
 import { fields, type Fields } from '../../json.js';
 import { openSession, QueryWatch, switchOff, type Query } from './query.js';
 
-export { seamOf } from './seam.js';
+export { seamOf } from '../seam.js';
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 

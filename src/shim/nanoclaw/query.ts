@@ -5,7 +5,7 @@ import type { Observer } from '../observer.js';
 import { complain, Session } from '../session.js';
 import { LogWrapper } from './log-wrapper.js';
 import { readPrompt } from './prompt.js';
-import { seams, type Seam } from './seam.js';
+import { seams, type Seam } from '../seam.js';
 
 export interface Query {
   push(...args: unknown[]): unknown;

@@ -1,6 +1,6 @@
 import { RESCUE_KINDS, type RescueKind } from '../../journal/format.js';
 import { fields, type Fields } from '../../json.js';
-import type { Seam } from '../nanoclaw/seam.js';
+import type { Seam } from '../seam.js';
 import { isRuntime, isServer, type Mailbox, type Runtime, type Server } from './nanoclaw.js';
 import { RescuedQuery } from './query.js';
 import type { RuleMakers } from './rules.js';

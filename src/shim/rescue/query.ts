@@ -1,6 +1,6 @@
 import type { Fact, Observation } from '../../journal/facts.js';
 import type { RescueKind } from '../../journal/format.js';
-import type { Seam } from '../nanoclaw/seam.js';
+import type { Seam } from '../seam.js';
 import { Machine } from './machine.js';
 import type { Notification, Runtime, Server, TurnParams } from './nanoclaw.js';
 import type { Rule, Scope } from './rule.js';
@@ -91,7 +91,7 @@ export class RescuedQuery {
 
   private fail(error: unknown): void {
     this.machine.move('end');
-    for (const handler of [...this.server.exitHandlers]) handler(error as Error);
+    for (const handler of this.server.exitHandlers.slice()) handler(error as Error);
   }
 
   private async replaceProcess(): Promise<void> {

@@ -27,15 +27,15 @@ export interface Scope {
   /** The server as NanoClaw holds it. */
   readonly server: Server;
   /** Writes a fact to the journal. */
-  note(observation: Observation): void;
+  readonly note: (observation: Observation) => void;
   /** Records an act of this rule. */
-  act(details?: { followUp: number }): void;
+  readonly act: (details?: { followUp: number }) => void;
   /** Gives NanoClaw a notification that means nothing, on which it touches its heartbeat. */
-  beat(): void;
+  readonly beat: () => void;
   /** Kills Codex, and resumes the thread on a new process. */
-  replaceProcess(): Promise<void>;
+  readonly replaceProcess: () => Promise<void>;
   /** Ends NanoClaw's turn with an error, as an exit of Codex would. */
-  fail(error: unknown): void;
+  readonly fail: (error: unknown) => void;
   /** Wraps a callback of the rule's own, so that a throw in it also switches the rule off. */
-  guarded(callback: () => void): () => void;
+  readonly guarded: (callback: () => void) => () => void;
 }

@@ -25,44 +25,59 @@ export class Sight {
     switch (fact.type) {
       case 'codex':
         this.codexVersion = fact.version;
-        return this.warming.clear();
+        this.warming.clear();
+        break;
       case 'log':
-        return void (this.logsRequests = true);
+        this.logsRequests = true;
+        break;
       case 'frames':
-        return void (this.logsFrames = true);
+        this.logsFrames = true;
+        break;
       case 'warmup':
-        return void (fact.done ? this.warming.delete(fact.thread) : this.warming.add(fact.thread));
+        if (fact.done) this.warming.delete(fact.thread);
+        else this.warming.add(fact.thread);
+        break;
       case 'turn_started':
-        return void this.busyThreads.add(fact.thread);
+        this.busyThreads.add(fact.thread);
+        break;
       case 'item_started':
-        return void this.openItems.set(fact.item, fact.kind);
+        this.openItems.set(fact.item, fact.kind);
+        break;
       case 'item_completed':
-        return void this.openItems.delete(fact.item);
+        this.openItems.delete(fact.item);
+        break;
       case 'request':
         // An HTTP request has this fact only once its headers are in.
-        return this.requestLeft(fact.thread, fact.transport === 'websocket' && this.logsFrames);
+        this.requestLeft(fact.thread, fact.transport === 'websocket' && this.logsFrames);
+        break;
       case 'request_left':
         // An HTTP request's departure names no thread, so beside a sub-agent it may not be the turn's.
-        return this.requestLeft(fact.thread, fact.transport === 'websocket' || this.busyThreads.size <= 1);
+        this.requestLeft(fact.thread, fact.transport === 'websocket' || this.busyThreads.size <= 1);
+        break;
       case 'acknowledged':
       case 'request_failed':
       case 'request_withdrawn':
-        return this.heardFrom(fact.thread);
+        this.heardFrom(fact.thread);
+        break;
       case 'frame':
         // A frame names no thread, so any frame could be the turn's.
-        return void (this.unacknowledgedSince = undefined);
+        this.unacknowledgedSince = undefined;
+        break;
       case 'response':
         if (this.warming.has(fact.thread)) return;
         this.responseEnded(fact.thread);
-        return this.progressOn(fact.thread);
+        this.progressOn(fact.thread);
+        break;
       case 'turn_completed':
         this.busyThreads.delete(fact.thread);
-        return this.responseEnded(fact.thread);
+        this.responseEnded(fact.thread);
+        break;
       case 'progress':
         if (fact.model !== undefined) this.heardFrom(fact.thread);
         // A background command can print for ever while the model is silent. Only Codex's log shows which is awaited.
         else if (!this.logsRequests || this.awaitingModel.has(fact.thread)) return;
-        return this.progressOn(fact.thread);
+        this.progressOn(fact.thread);
+        break;
       default:
     }
   }

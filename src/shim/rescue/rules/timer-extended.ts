@@ -37,6 +37,7 @@ export function timerExtended({ machine, sight, server, act, note }: Scope): Rul
   let stopCatching: (() => Caught[]) | undefined;
   let turn: (Caught & { beganAt: number; restartedAt: number; outlives?: NodeJS.Timeout }) | undefined;
   let on = true;
+  let reconnectedAt = -1;
   const forget = (): void => {
     clearTimeout(turn?.outlives);
     turn = undefined;
@@ -49,6 +50,7 @@ export function timerExtended({ machine, sight, server, act, note }: Scope): Rul
   return {
     moved(event) {
       if (event === 'begin' || event === 'end' || event === 'stop') forget();
+      if (event === 'interrupt') reconnectedAt = performance.now();
       if (event !== 'begin') return;
       const [caught, another] = stopCatching?.() ?? [];
       if (!caught || another || !(caught.ms > 0)) throw new TypeError("NanoClaw's timer was not found");
@@ -57,8 +59,12 @@ export function timerExtended({ machine, sight, server, act, note }: Scope): Rul
       machine.deadline = now + caught.ms;
     },
 
-    fact() {
-      if (!turn || !machine.ids || sight.progressAt < turn.restartedAt + turn.ms / RESTARTS_PER_TIMER) return;
+    fact({ type }) {
+      if (!turn || !machine.ids) return;
+      const progressed = sight.progressAt >= turn.restartedAt + turn.ms / RESTARTS_PER_TIMER;
+      // The model may think for minutes, and must not have less time for it because of a reconnect.
+      const cameBack = type === 'acknowledged' && reconnectedAt > sight.progressAt;
+      if (!progressed && !cameBack) return;
       const now = performance.now();
       // A restart would also set off a timer that has already fired.
       if (now >= machine.deadline! || now + turn.ms > turn.beganAt + LONGEST_TURN_MS) return;

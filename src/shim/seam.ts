@@ -1,4 +1,4 @@
-import type { Fact, Observation } from '../../journal/facts.js';
+import type { Fact, Observation } from '../journal/facts.js';
 
 /** What the watching shim offers rescue, for one query. The shim itself never calls it. */
 export interface Seam {

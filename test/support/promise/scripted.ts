@@ -1,0 +1,39 @@
+import { afterEach, beforeEach, vi } from 'vitest';
+import { Observer } from '../../../src/shim/observer.js';
+import { tempDir } from '../files.js';
+import { runSchedule, type Result, type RunOptions } from './run.js';
+import type { Schedule } from './schedule.js';
+import { scriptedWorld } from './scripted-codex.js';
+
+/** Call it once in a file whose tests use `runScripted`. */
+export function onFakeTimers() {
+  beforeEach(() => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+    vi.stubEnv('TURNWATCH_JOURNALS', tempDir());
+    // With no Codex on PATH, the shim writes no wrapper for it.
+    vi.stubEnv('PATH', '');
+    // Rescue reads no heartbeat, and four ticks a second would be most of the work.
+    vi.spyOn(Observer.prototype, 'needsTicks', 'get').mockReturnValue(false);
+  });
+  afterEach(() => {
+    vi.useRealTimers();
+    vi.unstubAllEnvs();
+    vi.restoreAllMocks();
+  });
+}
+
+/** Runs a schedule at full length against the scripted Codex. */
+export async function runScripted(schedule: Schedule, options: Partial<RunOptions> = {}): Promise<Result> {
+  let done = false;
+  const running = runSchedule(schedule, (model) => scriptedWorld(model, schedule.version), {
+    msPerSecond: 1000,
+    ...options,
+  });
+  running.finally(() => (done = true)).catch(() => {});
+  while (!done) {
+    await new Promise(setImmediate);
+    vi.advanceTimersToNextTimer();
+  }
+  vi.clearAllTimers();
+  return running;
+}
