@@ -1,13 +1,27 @@
 import { cpus, totalmem } from 'node:os';
-import { perTurn, tap } from './codex.js';
+import { tap } from './codex.js';
 import { lookup } from './lookup.js';
 import { BUN, output, type Row } from './measure.js';
+import { perTurn, streamedTurn } from './per-turn.js';
 import { catchUp, idle, notice, scrape } from './service.js';
-import { deltas, load } from './shim.js';
+import { deltas, frames, load } from './shim.js';
 import { soak } from './soak.js';
 import { writes } from './writes.js';
 
-const USUAL = { deltas, 'per-turn': perTurn, load, tap, notice, 'catch-up': catchUp, lookup, writes, scrape, idle };
+const USUAL = {
+  deltas,
+  frames,
+  'per-turn': perTurn,
+  streamed: streamedTurn,
+  load,
+  tap,
+  notice,
+  'catch-up': catchUp,
+  lookup,
+  writes,
+  scrape,
+  idle,
+};
 const BENCHMARKS = new Map<string, () => Promise<Row[]>>(Object.entries({ ...USUAL, soak }));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { derivedId } from '../src/core/turns/ids.js';
+import { frameLines } from '../test/support/frames.js';
 import { BUN, folder, interleaved, median, ms, output, program, sink, write, type Row } from './measure.js';
 
 const DELTAS = 300_000;
@@ -27,25 +28,57 @@ function deltaStream(threads: number): string {
   );
 }
 
+const RUNTIMES = Object.entries({ Bun: BUN, Node: process.execPath });
+
+/** The median CPU time of a client that reads what the producer writes. */
+async function clientCpu<K extends string>(
+  runtime: string,
+  variants: K[],
+  producer: string[],
+): Promise<Record<K, number>> {
+  const runs = await interleaved(9, variants, async (variant) => {
+    const printed = await output(runtime, [program('deltas'), variant, folder(), ...producer]);
+    return (JSON.parse(printed) as { cpuMs: number }).cpuMs;
+  });
+  return Object.fromEntries(variants.map((variant) => [variant, median(runs[variant])])) as Record<K, number>;
+}
+
 export async function deltas(): Promise<Row[]> {
   const rows: Row[] = [];
   for (const threads of [1, 4]) {
     const stream = deltaStream(threads);
-    for (const [name, runtime] of [
-      ['Bun', BUN],
-      ['Node', process.execPath],
-    ] as const) {
-      const runs = await interleaved(9, ['bare', 'shim', 'parse again'] as const, async (variant) => {
-        return (
-          JSON.parse(await output(runtime, [program('deltas'), variant, folder(), 'cat', stream])) as { cpuMs: number }
-        ).cpuMs;
-      });
-      const [bare, shim, again] = [median(runs.bare), median(runs.shim), median(runs['parse again'])];
+    for (const [name, runtime] of RUNTIMES) {
+      const cpu = await clientCpu(runtime, ['bare', 'library', 'parse again'], ['cat', stream]);
+      const ratio = cpu.library / cpu.bare;
       rows.push({
         what: `Shim, client CPU on 300,000 deltas${threads > 1 ? ` from ${threads} threads at once` : ''}, on ${name}`,
-        result: `${(shim / bare).toFixed(2)} times the bare client's ${ms(bare)}`,
-        baseline: `parsing each line again: ${(again / bare).toFixed(2)} times`,
-        goal: threads === 1 ? { text: 'at most 1.25 times', met: shim / bare <= 1.25 } : undefined,
+        result: `${ratio.toFixed(2)} times the bare client's ${ms(cpu.bare)}`,
+        baseline: `parsing each line again: ${(cpu['parse again'] / cpu.bare).toFixed(2)} times`,
+        goal: threads === 1 ? { text: 'at most 1.25 times', met: ratio <= 1.25 } : undefined,
+      });
+    }
+  }
+  return rows;
+}
+
+export async function frames(): Promise<Row[]> {
+  // The whole log would be 600 MB, so a tenth of it is written ten times over.
+  const tenth = Array.from({ length: DELTAS / 10 }, (_, index) => frameLines('Data(Text)', 50 + (index % 77)).join(''));
+  const log = write(join(folder(), 'log'), tenth.join(''));
+  const producer = ['sh', '-c', 'cat "$@" >&2 & cat "$0"; wait', deltaStream(1), ...Array<string>(10).fill(log)];
+  const rows: Row[] = [];
+  for (const [name, runtime] of RUNTIMES) {
+    const cpu = await clientCpu(runtime, ['bare', 'nanoclaw', 'library'], producer);
+    for (const [shim, variant] of [
+      ['NanoClaw shim', 'nanoclaw'],
+      ['Library', 'library'],
+    ] as const) {
+      const ratio = cpu[variant] / cpu.bare;
+      rows.push({
+        what: `${shim}, client CPU on 300,000 deltas and their frame lines, on ${name}`,
+        result: `${ratio.toFixed(2)} times`,
+        baseline: `a bare client that drains both pipes: ${ms(cpu.bare)}`,
+        goal: { text: 'at most 1.25 times', met: ratio <= 1.25 },
       });
     }
   }
@@ -67,7 +100,10 @@ export async function load(): Promise<Row[]> {
       what: `Shim, ${key === 'ms' ? 'load time' : 'memory'} on Bun`,
       result: show(shim),
       baseline: `the OTel SDK: ${show(sdk)}`,
-      goal: { text: 'under a tenth', met: shim < sdk / 10 },
+      goal:
+        key === 'ms'
+          ? { text: 'under a thirtieth', met: shim < sdk / 30 }
+          : { text: 'under a tenth', met: shim < sdk / 10 },
     };
   });
 }

@@ -63,7 +63,7 @@ const BY_TEXT: Rule[] = [
   [/disconnected|closed|connection reset|broken pipe/i, 'disconnected'],
 ];
 
-const STATUS_IN_TEXT = /(?:\bstatus"?:? ?|^http |HTTP error: )([1-5]\d\d)\b/;
+const STATUS_IN_TEXT = /(?:\bstatus"?\s*:?\s*|^http |HTTP error: )([1-5]\d\d)\b/;
 
 function match(rules: Rule[], subject: string): Reason | undefined {
   const rule = rules.find(([pattern]) => pattern.test(subject));

@@ -24,6 +24,7 @@ const KINDS = new Map<unknown, ToolKind | 'compaction'>([
 const HOSTED = new Set<unknown>(['webSearch', 'imageGeneration']);
 
 function kindOf(item: Fields): ToolKind | 'compaction' | undefined {
+  if (MODEL_OUTPUT.has(item.type)) return undefined;
   // An item type from a later Codex is taken for a tool if it has a status, as every long-running item does.
   return KINDS.get(item.type) ?? (typeof item.status === 'string' ? 'other' : undefined);
 }
