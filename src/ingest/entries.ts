@@ -20,9 +20,14 @@ export interface WatchedFile {
   grewAt?: number;
   /** Its process has gone, so it is not expected to grow. */
   finished: boolean;
+  /** It is no longer in its folder. A file that takes its name is watched as another. */
+  gone?: boolean;
+  /** This service has read it to its end once, so whatever comes after that was seen to arrive. */
+  readToEnd?: boolean;
   refused?: Refusal;
-  /** The run's file before this one, which must be read first. */
+  /** The run's files before and after this one. They must be read in order. */
   earlier?: WatchedFile;
+  later?: WatchedFile;
   /** The run's next file, while that waits for this one to be read. */
   holdsUp?: WatchedFile;
 }
@@ -34,6 +39,8 @@ export interface WatchedFolder {
   change: FolderChange;
   children: Map<string, Entry>;
   newest?: WatchedFile;
+  /** Of the NanoClaw runs whose headers have been read here, the one that began last. `foundAt` is by the awake clock. */
+  latestRun?: { id: string; began: number; foundAt: number };
   refused?: Refusal;
 }
 
@@ -68,6 +75,8 @@ export function arrange(folder: WatchedFolder): WatchedFile[] {
   for (const [index, file] of files.entries()) {
     const before = files[index - 1];
     file.earlier = before?.name.run === file.name.run ? before : undefined;
+    file.later = undefined;
+    if (file.earlier) file.earlier.later = file;
   }
   folder.newest = files.at(-1);
   return files;

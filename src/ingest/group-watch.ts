@@ -4,8 +4,6 @@ import type { Entry, WatchedFile, WatchedFolder } from './entries.js';
 import { listFolder, statOf } from './folder.js';
 import type { Refusal } from './refusals.js';
 
-export type { WatchedFile };
-
 const MAX_ENTRIES_PER_GROUP = 100_000;
 /** Finished journals, and folders that claim not to have changed, are checked this often all the same. */
 const THOROUGH_EVERY_MS = 60_000;
@@ -13,7 +11,7 @@ const THOROUGH_EVERY_MS = 60_000;
 export interface Root {
   path: string;
   /** NanoClaw's `<group>/<session>/.turnwatch/`, with what it knows of the groups. Otherwise plain `<group>/`. */
-  nanoclaw?: { nameOf(groupId: string): string; usesCodex(groupId: string): boolean };
+  nanoclaw?: { nameOf(groupId: string): string; knows(groupId: string): boolean; usesCodex(groupId: string): boolean };
   /** Only drills write here. */
   drills?: boolean;
 }
@@ -194,7 +192,7 @@ export class GroupWatch {
     for (const set of [this.due, this.urgent, this.refused]) set.delete(entry);
     if (isFolder(entry)) for (const child of entry.children.values()) this.forget(child);
     else {
-      entry.earlier = undefined;
+      Object.assign(entry, { gone: true, earlier: undefined, later: undefined, refused: undefined });
       this.release(entry);
       this.events.gone(entry);
     }

@@ -2,7 +2,8 @@ import { realpathSync } from 'node:fs';
 import type { Clock } from '../clock.js';
 import { FolderChange, listFolder } from './folder.js';
 import { isGroupName } from '../journal/format.js';
-import { GroupWatch, type Root, type TailerEvents, type WatchedFile } from './group-watch.js';
+import { GroupWatch, type Root, type TailerEvents } from './group-watch.js';
+import type { WatchedFile } from './entries.js';
 import type { Refusal } from './refusals.js';
 
 export const POLL_MS = 250;
@@ -36,7 +37,7 @@ export class Tailer {
 
   constructor(
     roots: Root[],
-    private readonly events: TailerEvents & { groupFound(group: GroupWatch, root: Root): void },
+    private readonly events: TailerEvents & { groupsChanged(): void },
     private readonly clock: Clock,
   ) {
     this.roots = roots.map((root) => ({
@@ -65,7 +66,7 @@ export class Tailer {
   /** Checks the journals with open turns and those that grew lately, and takes its turn through the rest. */
   poll(live: Iterable<WatchedFile>): void {
     for (const root of this.roots) this.checkRoot(root);
-    for (const file of new Set([...live, ...this.recent])) file.group.check(file, true);
+    for (const file of new Set([...live, ...this.recent])) if (!file.gone) file.group.check(file, true);
     const groups = this.groups();
     for (const group of groups) {
       group.sweep(Math.max(CHECKS_PER_POLL / groups.length, group.size / POLLS_PER_ROUND));
@@ -88,10 +89,6 @@ export class Tailer {
     this.recent.delete(file);
     this.recent.add(file);
     if (this.recent.size > RECENT_FILES) this.recent.delete(this.recent.values().next().value!);
-  }
-
-  forget(file: WatchedFile): void {
-    this.recent.delete(file);
   }
 
   groups(): GroupWatch[] {
@@ -129,6 +126,7 @@ export class Tailer {
       if (except.has(name)) continue;
       group.close();
       root.groups.delete(name);
+      this.events.groupsChanged();
     }
   }
 
@@ -137,7 +135,7 @@ export class Tailer {
     if (root.groups.size >= MAX_GROUPS_PER_ROOT) return this.refuse(root, 'too_many_files');
     const group = new GroupWatch(`${root.realPath}/${scope}`, scope, root, this.events, this.clock);
     root.groups.set(scope, group);
-    this.events.groupFound(group, root);
+    this.events.groupsChanged();
   }
 
   private refuse(root: WatchedRoot, reason: Refusal): void {

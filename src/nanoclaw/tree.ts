@@ -83,8 +83,12 @@ export class NanoClaw {
     return this.group(groupId)?.usesCodex ?? false;
   }
 
+  knows(groupId: string): boolean {
+    return this.group(groupId) !== undefined;
+  }
+
   /** As of the last call of `groups`. */
-  group(groupId: string): Group | undefined {
+  private group(groupId: string): Group | undefined {
     // A group that has been deleted keeps its sessions, and is not looked for again at each of them.
     if (!this.known.has(groupId) && !this.sought.has(groupId)) this.groups();
     this.sought.add(groupId);

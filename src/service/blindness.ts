@@ -21,7 +21,8 @@ const REMEDIES: Partial<Record<Refusal, string>> = {
   too_large: 'Install the current shim, which keeps its files small, and restart the client.',
   too_many_files: "The service's log names the folder. Delete the old journals or sessions in it.",
   newer_format: 'Upgrade turnwatch, and restart its service.',
-  set_aside: "Report the error in the service's log as a bug. The journal is tried again every ten minutes.",
+  set_aside:
+    "Report the error in the service's log as a bug. The group's next journal is read as usual, and this one is tried again when the service starts.",
 };
 
 export function blindedByRefusals(tailer: Tailer): BlindGroup[] {

@@ -1,115 +1,131 @@
-import type { FactOf } from '../journal/facts.js';
-import type { WatchedFile } from '../ingest/group-watch.js';
+import type { Clock } from '../clock.js';
+import type { RunEvent } from '../core/turns/events.js';
+import { applyClockFact, applyFact, isLive, type ClockFact } from '../core/turns/fold.js';
+import { openTurns, startRun, weightOf } from '../core/turns/run.js';
+import type { OpenTurn, Source } from '../core/turns/source.js';
+import type { AwakeClock } from '../ingest/awake-clock.js';
+import { hidesTurns, type WatchedFile } from '../ingest/entries.js';
+import { Pulse } from '../ingest/pulse.js';
+import { isSuperseded } from '../ingest/succession.js';
+import type { Fact, FactOf } from '../journal/facts.js';
 import type { Database } from '../store/database.js';
 import { createRun, findRun, liveRuns, loadRun, type StoredRun } from '../store/runs.js';
-import { applyClockFact, isLive, LINGER_MS, VANISH_AFTER_MS } from '../core/turns/fold.js';
-import type { RunEvent } from '../core/turns/events.js';
-import type { Source } from '../core/turns/source.js';
-import { startRun, weightOf } from '../core/turns/run.js';
+import type { SetAside } from './set-aside.js';
 
 /** About 2,000 open turns, or five turns of the largest size. */
 const MAX_WEIGHT_PER_GROUP = 101_000;
-/** Long enough for two heartbeats, which is all the proof that a journal long silent is given time for. */
-const GRACE_MS = 12_000;
 
 export interface TrackedRun extends StoredRun {
   source: Source;
   file?: WatchedFile;
-  /** The service's awake time when the journal last grew. */
-  heardAwake: number;
-  /** How old that growth already was when the service read it. */
-  ageWhenHeard: number;
-  /** More of its journal is waiting to be read. */
-  behind: boolean;
-  quieted: boolean;
+  pulse: Pulse;
   weight: number;
 }
 
-/** The runs in memory: those that are live, and those read in this poll. The others wait in the store. */
+export interface RunsOptions {
+  stallAfterMs: number;
+  clock: Clock;
+  awake: AwakeClock;
+  setAside: SetAside;
+  deliver(event: RunEvent, tracked: TrackedRun): void;
+}
+
+/** The runs in memory: those that are live, and those being read. The others wait in the store. */
 export class Runs {
+  readonly changed = new Set<TrackedRun>();
   private readonly tracked = new Map<number, TrackedRun>();
   private readonly weights = new Map<string, number>();
-  readonly changed = new Set<TrackedRun>();
 
   constructor(
     private readonly database: Database,
-    private readonly stallAfterMs: number,
-    /** Milliseconds for which the service has been polling. It stands still while the host sleeps. */
-    private readonly awake: () => number,
-    wall: number,
-    readonly deliver: (events: readonly RunEvent[], tracked: TrackedRun) => void,
+    private readonly options: RunsOptions,
   ) {
     for (const key of liveRuns(database)) {
-      const tracked = this.get(key)!;
-      tracked.ageWhenHeard = wall - tracked.heardAt;
+      try {
+        this.get(key);
+      } catch (error) {
+        // Reading its journal will fail in the same way, and that is where it is set aside.
+        options.setAside.report(error);
+      }
     }
   }
 
-  all(): Iterable<TrackedRun> {
-    return this.tracked.values();
+  /** Those that can be seen. Of one whose journal is set aside or refused, nothing can be said. */
+  all(): TrackedRun[] {
+    return [...this.tracked.values()].filter((tracked) => !this.isHidden(tracked));
   }
 
   get(key: number): TrackedRun | undefined {
-    const stored = this.tracked.has(key) ? undefined : loadRun(this.database, key, this.stallAfterMs);
+    const stored = this.tracked.has(key) ? undefined : loadRun(this.database, key, this.options.stallAfterMs);
     return stored ? this.track(stored) : this.tracked.get(key);
   }
 
-  /** A run that is known, as after a rollback or a copy, carries on from the last fact that was applied. */
+  /** A run that is known, as in its next file or in a copy, carries on from the last fact that was applied. */
   begin(header: FactOf<'journal'>, file: WatchedFile): TrackedRun {
     const { scope } = file.group;
     const known = findRun(this.database, scope, header.run);
     if (known !== undefined) return this.get(known)!;
+    const run = startRun(header, file.group.name(), this.options.stallAfterMs);
     const key = createRun(this.database, scope, header.run, file.folder);
-    const tracked = this.track({
-      key,
-      scope,
-      folder: file.folder,
-      run: startRun(header, file.group.name(), this.stallAfterMs),
-      heardAt: 0,
-      skew: 0,
-    });
+    const tracked = this.track({ key, scope, folder: file.folder, run, heardAt: header.wall, skew: 0 });
     this.changed.add(tracked);
     return tracked;
   }
 
-  /** Gives a run what is left of its group's memory, for the facts that `apply` feeds it. */
-  withRoom(tracked: TrackedRun, apply: () => void): void {
-    tracked.run.room = MAX_WEIGHT_PER_GROUP - (this.weights.get(tracked.scope) ?? 0);
-    apply();
-    this.weigh(tracked, weightOf(tracked.run));
+  /** Feeds facts to a run, within what is left of its group's memory. Returns how many of them were new. */
+  apply(tracked: TrackedRun, facts: Fact[], wall: number): number {
+    const { run } = tracked;
+    run.room = MAX_WEIGHT_PER_GROUP - (this.weights.get(tracked.scope) ?? 0);
+    // A run that vanished gave its memory back, and cannot return to a group that has since filled up.
+    if (run.state.vanished && run.room < 0) {
+      run.refused += facts.length;
+      return 0;
+    }
+    let applied = 0;
+    let lastWhole = run.state.n;
+    try {
+      for (const fact of facts) {
+        fact.wall = Math.min(wall, fact.wall + tracked.skew);
+        const events = applyFact(run, fact);
+        if (!events) continue;
+        applied++;
+        lastWhole = fact.n;
+        for (const event of events) this.options.deliver(event, tracked);
+      }
+    } finally {
+      // The events so far have been counted, so the run is stored even if a rule has thrown. It will go on from the
+      // fact at which that happened.
+      run.state.n = lastWhole;
+      if (applied > 0) this.changed.add(tracked);
+    }
+    this.weigh(tracked, weightOf(run));
+    return applied;
   }
 
-  heard(tracked: TrackedRun, wall: number, modified: number): void {
-    const age = Math.max(0, wall - modified);
-    Object.assign(tracked, {
-      heardAt: Math.round(wall - age),
-      heardAwake: this.awake(),
-      ageWhenHeard: age,
-      quieted: false,
-    });
-    this.changed.add(tracked);
+  /** The time on a run's own clock, if the run is in memory. No wall clock comes into it. */
+  now(key: number): number | undefined {
+    const tracked = this.tracked.get(key);
+    if (!tracked) return undefined;
+    return tracked.run.state.mono + (this.isHidden(tracked) ? 0 : tracked.pulse.quietFor);
   }
 
-  /** The time on the run's own clock. No wall clock comes into it, so neither a jump nor a skew can. */
-  now(tracked: TrackedRun): number {
-    return tracked.run.state.mono + (tracked.behind ? 0 : Math.round(this.awake() - tracked.heardAwake));
+  openTurnsOf({ key, run, source, pulse: { alive } }: TrackedRun): OpenTurn[] {
+    const now = this.now(key)!;
+    return openTurns(run).flatMap((turn) => (turn.parent ? [] : { turn, source, now, alive }));
   }
 
-  /** False for a journal that had been silent for a while when it was read, until it speaks again. */
-  isAlive(tracked: TrackedRun): boolean {
-    return tracked.ageWhenHeard < GRACE_MS && !tracked.behind;
-  }
-
-  /** Adds the facts that only a clock can give, to journals that have stopped growing. */
-  judgeSilentJournals(isRead: (tracked: TrackedRun) => boolean): void {
-    for (const tracked of this.tracked.values()) {
-      const quiet = this.awake() - tracked.heardAwake;
-      if (quiet < LINGER_MS || tracked.behind || !isRead(tracked) || !isLive(tracked.run)) continue;
-      const vanished = quiet >= GRACE_MS && quiet + tracked.ageWhenHeard >= VANISH_AFTER_MS;
-      if (tracked.quieted && !vanished) continue;
-      this.deliver(applyClockFact(tracked.run, { type: vanished ? 'vanished' : 'quiet' }), tracked);
-      tracked.quieted = true;
-      if (vanished || tracked.run.changed.size > 0) this.changed.add(tracked);
+  /** Adds the fact that only the service can give, to a run whose journal has stopped growing. */
+  judge(tracked: TrackedRun): void {
+    const { run, file, skew, pulse } = tracked;
+    if (!isLive(run)) return;
+    const superseded = file && isSuperseded(file, { state: run.state, skew, pulse });
+    const fact: ClockFact | undefined = superseded ? { type: 'superseded' } : pulse.verdict();
+    if (!fact) return;
+    try {
+      for (const event of applyClockFact(run, fact)) this.options.deliver(event, tracked);
+      if (fact.type !== 'quiet' || run.changed.size > 0) this.changed.add(tracked);
+    } catch (error) {
+      this.options.setAside.add(tracked, file, error);
     }
   }
 
@@ -117,23 +133,22 @@ export class Runs {
   releaseIdle(): void {
     this.changed.clear();
     for (const tracked of this.tracked.values()) {
-      if (isLive(tracked.run)) continue;
+      if (tracked.pulse.behind || isLive(tracked.run)) continue;
       this.weigh(tracked, 0);
       this.tracked.delete(tracked.key);
     }
   }
 
+  private isHidden(tracked: TrackedRun): boolean {
+    const { file } = tracked;
+    const refused = file?.refused !== undefined && hidesTurns(file, this.options.clock.monotonic());
+    return refused || this.options.setAside.has(tracked);
+  }
+
   private track(stored: StoredRun): TrackedRun {
     const source = { run: stored.key, groupId: stored.scope, folder: stored.folder };
-    const tracked = {
-      ...stored,
-      source,
-      heardAwake: this.awake(),
-      ageWhenHeard: 0,
-      behind: false,
-      quieted: false,
-      weight: 0,
-    };
+    const pulse = new Pulse(this.options.awake, Math.abs(this.options.clock.wall() - stored.heardAt));
+    const tracked = { ...stored, source, pulse, weight: 0 };
     this.tracked.set(stored.key, tracked);
     this.weigh(tracked, weightOf(stored.run));
     return tracked;

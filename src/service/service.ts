@@ -22,6 +22,7 @@ import { faultsOf, healthOf, type Health, type Status } from './health.js';
 import { MountWatch } from './mount-watch.js';
 import { Pipeline } from './pipeline.js';
 import { Reading } from './reading.js';
+import { SetAside } from './set-aside.js';
 import { showStatus } from './status-metrics.js';
 import { Troubles } from './troubles.js';
 import { upkeepJobs } from './upkeep.js';
@@ -62,6 +63,7 @@ export class Service {
   private readonly troubles: Troubles;
   private readonly nanoclaws: NanoClaw[];
   private readonly started: { wall: number; monotonic: number };
+  private readonly setAside: SetAside;
   private readonly reading: Reading;
   private readonly coverage: CoverageWatch;
   private readonly mounts: MountWatch;
@@ -70,12 +72,13 @@ export class Service {
     const { clock, backend, receivers, heartbeatUrl } = options;
     this.started = { wall: clock.wall(), monotonic: clock.monotonic() };
     this.database = Database.openForWriting(options.data);
-    this.lookup = new Lookup(this.database, clock);
+    this.lookup = new Lookup(this.database, clock, (run) => this.pipeline.runs.now(run));
     this.waiting = new Waiting(this.database, clock);
     this.outbox = new Outbox(this.database);
     this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
+    this.setAside = new SetAside(options.log);
     this.reading = new Reading(() => this.newPipeline(), clock);
     this.coverage = new CoverageWatch(this.nanoclaws, this.database, clock);
     this.mounts = new MountWatch([...options.nanoclaw, ...options.journals], options.onStaleMount);
@@ -185,7 +188,8 @@ export class Service {
           dropped: (receiver, count) => series.add(METRICS.noticesDropped, [receiver], count),
         }),
       ],
-      refused: (group, reason, path) => this.troubles.refuse(group, reason, path),
+      troubles: this.troubles,
+      setAside: this.setAside,
     });
   }
 

@@ -6,9 +6,16 @@ import { explainStoreError } from '../store/database.js';
 const REPEAT_AFTER_MS = 10 * 60_000;
 const MAX_REFUSALS = 100;
 
-export function isStoreError(error: unknown): boolean {
-  const { code, errcode } = (error ?? {}) as { code?: unknown; errcode?: unknown };
-  return code === 'ERR_SQLITE_ERROR' || typeof errcode === 'number';
+/** SQLite's codes for a statement that is wrong: ERROR, CONSTRAINT, MISMATCH and RANGE. */
+const BAD_STATEMENT = new Set([1, 19, 20, 25]);
+
+export function isSqliteError(error: unknown): error is { errcode: number } {
+  return typeof (error as { errcode?: unknown } | undefined)?.errcode === 'number';
+}
+
+/** Whether the database or its disk has failed, as opposed to the code that used it. */
+export function isStoreFault(error: unknown): boolean {
+  return isSqliteError(error) && !BAD_STATEMENT.has(error.errcode & 0xff);
 }
 
 /** What is going wrong now. Each trouble is logged when it begins, now and then while it lasts, and when it ends. */
@@ -34,7 +41,7 @@ export class Troubles {
 
   /** A part of the service has thrown. The database is named only if the error came from there. */
   failed(part: string, error: unknown): void {
-    const why = isStoreError(error) ? explainStoreError(error, this.data) : String(error);
+    const why = isStoreFault(error) ? explainStoreError(error, this.data) : String(error);
     this.report(part, `${part} failed: ${why}`, 'error', { err: error });
     this.failing.add(part);
   }

@@ -31,6 +31,8 @@ export class Harness {
   readonly logged: string[] = [];
   /** What the receiver answers. Undefined is success. */
   receiverFails: Failure | undefined;
+  /** How far the file system's clock is ahead of the service's. */
+  fileTimeOffset = 0;
   service: Service;
   private running = true;
   private feeds: Feed[] = [];
@@ -55,7 +57,8 @@ export class Harness {
   append(path: string, bytes: string | Buffer) {
     mkdirSync(dirname(path), { recursive: true });
     appendFileSync(path, bytes);
-    utimesSync(path, new Date(this.clock.wallMs), new Date(this.clock.wallMs));
+    const time = new Date(this.clock.wallMs + this.fileTimeOffset);
+    utimesSync(path, time, time);
     return path;
   }
 
