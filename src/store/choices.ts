@@ -1,3 +1,4 @@
+import { foldCase } from './fold-case.js';
 import type { Groups } from './groups.js';
 import type { Facets } from './turn-index/facets.js';
 import type { Mirror } from './turn-index/mirror.js';
@@ -7,9 +8,17 @@ const MAX_CHOICES = 200;
 /** The values that stored turns have, for a filter to offer. */
 export type Choices = Record<'groups' | 'models' | 'versions' | 'tasks' | 'transports', string[]>;
 
-const byName = new Intl.Collator('en', { numeric: true });
+/** Puts 0.99 before 0.100. `Intl.Collator` can too, but costs the service several megabytes. */
+const sortKey = (name: string): string => foldCase(name).replace(/\d+/g, (digits) => digits.padStart(12, '0'));
 
-/** Each list is in alphabetical order. Of a long one, it has those that were last seen for the first time. */
+function sorted(names: string[]): string[] {
+  return [...new Set(names)]
+    .map((name) => ({ name, key: sortKey(name) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ name }) => name);
+}
+
+/** Each list is in alphabetical order. A long one is cut to the values that came into use most recently. */
 export function choicesIn(index: Mirror, groups: Groups): Choices {
   const kinds = [...index.kinds.values()].reverse();
   const newest = (valueOf: (facets: Facets) => string | null): string[] => {
@@ -20,7 +29,6 @@ export function choicesIn(index: Mirror, groups: Groups): Choices {
     }
     return [...values];
   };
-  const sorted = (values: string[]): string[] => [...new Set(values)].sort(byName.compare);
   return {
     groups: sorted(newest(({ groupId }) => groupId).map((id) => groups.nameOf(id))),
     models: sorted(newest(({ model }) => model)),

@@ -22,9 +22,10 @@ interface Indexed {
 
 type Existing = Indexed & { key: number; parts: number; task: string | null; queued: number };
 
+/** With any other way of handling a conflict, SQLite first copies each page that it touches, which doubles the time. */
 const INSERT = `
-  INSERT INTO turns (run, serial, id, trace_id, thread_id, outcome, cause, started_at, last_progress, export_after, parts, body)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`;
+  INSERT OR IGNORE INTO turns (run, serial, id, trace_id, thread_id, outcome, cause, started_at, last_progress, export_after, parts, body)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 const EXISTING = `
   SELECT key, id, trace_id, outcome, parts, task, export_after IS NOT NULL AS queued FROM turns WHERE run = ? AND serial = ?`;
