@@ -22,6 +22,7 @@ export interface ServeSettings extends ServiceSettings {
   silentAfter: number;
   followUpAfter?: number;
   ackTimeout?: number;
+  quoteMessages?: boolean;
   retentionDays: number;
   publicUrl?: string;
   allowedHost: string[];
@@ -81,6 +82,7 @@ export async function startService(
     journals: settings.journals,
     drills: drillJournals(data),
     thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter, settings.ackTimeout),
+    quoteMessages: settings.quoteMessages,
     retentionDays,
     receivers,
     backend,

@@ -22,6 +22,10 @@ const CHECK_EXPORT = 'Check OTEL_EXPORTER_OTLP_ENDPOINT, its _PROTOCOL and its _
 
 const REMEDIES: Record<Warning['kind'], string | undefined> = {
   missing_folder: 'Check that it is the folder to which the shim writes. The first shim to run makes it.',
+  not_picked_up:
+    'See them with "turnwatch waiting". Check that NanoClaw and Docker are running, and that the group\'s container starts.',
+  undelivered: "NanoClaw's logs/nanoclaw.error.log has the chat service's error. Those replies are not sent again.",
+  task_failing: 'See its turns with "turnwatch turns --task ID", and the task with "ncl tasks get ID".',
   behind: undefined,
   threshold: "Set --silent-after well below the client's timer, and restart the service.",
   failure: "The service's log has the error. Unless it names the disk or the database, report it as a bug.",

@@ -1,8 +1,10 @@
 import type { RootStatus } from '../ingest/tailer.js';
+import type { Waiting } from '../store/messages/waiting.js';
 import { VERSION } from '../package.js';
 import { plural } from '../core/explain/wording.js';
 import type { BlindGroup } from './blindness.js';
 import { BUILD } from './build.js';
+import type { LedgerWarning } from './ledger-status.js';
 import type { Pipeline } from './pipeline.js';
 import type { Troubles } from './troubles.js';
 
@@ -16,7 +18,8 @@ export interface Warning {
     | 'export'
     | 'heartbeat'
     | 'notices'
-    | 'refusal';
+    | 'refusal'
+    | LedgerWarning['kind'];
   message: string;
   group?: string;
 }
@@ -56,6 +59,8 @@ export interface Status {
   silentAfterSeconds: number;
   faults: string[];
   blind: BlindGroup[];
+  waiting: Waiting;
+  ledgerWarnings(): LedgerWarning[];
   codexGroups: { id: string; name: string }[];
   exportQueue: { waiting: number; refused: number } | undefined;
   notices: { receiver: string; fingerprint: string; backlog: number }[];
@@ -65,7 +70,13 @@ export interface Status {
 /** Until a journal says otherwise. */
 const NANOCLAW_TIMER_SECONDS = 600;
 /** Without one of these, nobody is told of a stall. The failure of any other part is a warning. */
-const ESSENTIAL = new Set(['the read job', 'the coverage job', 'the incidents consumer', 'the messages consumer']);
+const ESSENTIAL = new Set([
+  'the read job',
+  'the coverage job',
+  'the incidents consumer',
+  'the messages consumer',
+  'the queues job',
+]);
 
 /** What keeps the whole service from seeing. It reads nothing from the store, which may be what is broken. */
 export function faultsOf(pipeline: Pipeline, troubles: Troubles, staleMounts: string[]): string[] {
@@ -107,6 +118,7 @@ function warningsOf(status: Status): Warning[] {
       'failure',
       troubles.failures().map(({ part, message }) => (ESSENTIAL.has(part) ? null : message)),
     ),
+    ...status.ledgerWarnings(),
     ...thresholdWarnings(status),
     ...each(
       'log_missing',

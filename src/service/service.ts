@@ -6,11 +6,13 @@ import type { Receiver } from '../outputs/notices/receivers.js';
 import { beat, BlindAlarm } from '../outputs/notices/self-watch.js';
 import type { Quoter } from '../core/messages/entry.js';
 import type { Clock } from '../clock.js';
+import type { QueueReader } from '../ingest/queues/requests.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
 import type { MetricsPage } from '../outputs/metrics/exposition.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
 import { Database } from '../store/database.js';
 import { ExportQueue } from '../store/export-queue.js';
+import { Groups } from '../store/groups.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
 import { Outbox } from '../store/outbox.js';
@@ -19,8 +21,11 @@ import { SpanExport } from '../outputs/tracing/export.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
 import { CoverageWatch } from './coverage-watch.js';
 import { faultsOf, healthOf, type Health, type Status } from './health.js';
+import { Ledger } from './ledger.js';
+import { ledgerWarnings } from './ledger-status.js';
 import { MountWatch } from './mount-watch.js';
 import { Pipeline } from './pipeline.js';
+import { QueueReading } from './queue-reading.js';
 import { Reading } from './reading.js';
 import { SetAside } from './set-aside.js';
 import { showStatus } from './status-metrics.js';
@@ -40,6 +45,9 @@ export interface ServiceOptions {
   receivers: Receiver[];
   backend?: Backend;
   heartbeatUrl?: string;
+  quoteMessages?: boolean;
+  /** By default, NanoClaw's databases are read in processes of their own. */
+  queueReader?: () => QueueReader;
   /** Called when a watched folder is a mount that has gone stale, which only a new container mends. */
   onStaleMount?: () => void;
   publicUrl(): string;
@@ -54,6 +62,7 @@ export type Job = () => number | Promise<number>;
 export class Service {
   readonly lookup: Lookup;
   readonly waiting: Waiting;
+  readonly queues: QueueReading;
   /** Undefined unless the operator asked for quotes. */
   readonly quote: Quoter | undefined;
   readonly jobs: Record<string, Job>;
@@ -78,6 +87,8 @@ export class Service {
     this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
+    this.queues = new QueueReading(this.nanoclaws, this.database, clock, options.queueReader);
+    this.quote = options.quoteMessages ? this.queues.quote : undefined;
     this.setAside = new SetAside(options.log);
     this.reading = new Reading(() => this.newPipeline(), clock);
     this.coverage = new CoverageWatch(this.nanoclaws, this.database, clock);
@@ -85,6 +96,7 @@ export class Service {
     this.jobs = {
       ...upkeepJobs(this.database, this.lookup.index, options),
       read: () => this.reading.step(),
+      ...this.queues.jobs,
       coverage: () => this.coverage.step(),
       mounts: () => this.mounts.step(),
     };
@@ -116,7 +128,7 @@ export class Service {
 
   /** The groups whose turns cannot be seen now. It reads nothing from the store. */
   blindGroups(): BlindGroup[] {
-    const blind = [...this.coverage.blind, ...blindedByRefusals(this.pipeline.tailer)];
+    const blind = [...this.queues.blind, ...this.coverage.blind, ...blindedByRefusals(this.pipeline.tailer)];
     // A refusal can be why no journal is found, so it has the last word.
     return [...new Map(blind.map((group) => [group.groupId, group])).values()];
   }
@@ -129,6 +141,7 @@ export class Service {
   }
 
   close(): void {
+    this.queues.close();
     try {
       this.reading.close();
     } finally {
@@ -152,6 +165,9 @@ export class Service {
       troubles,
       faults: this.faults(),
       blind: this.blindGroups(),
+      waiting: this.waiting,
+      ledgerWarnings: () =>
+        ledgerWarnings(this.waiting, new Groups(this.database), thresholds.followUpAfterSeconds * 1000, clock.wall()),
       codexGroups: this.coverage.groups,
       now: clock.wall(),
       startedAt: this.started.wall,
@@ -180,6 +196,7 @@ export class Service {
       stallAfterMs: thresholds.silentAfterSeconds * 1000,
       exporting: backend !== undefined,
       consumers: (series) => [
+        new Ledger(this.database, clock, (chat) => this.queues.sessionActive(chat)),
         new Notifier(this.database, this.outbox, clock, {
           receivers,
           thresholds,

@@ -2,6 +2,7 @@ import { METRICS } from '../outputs/metrics/catalogue.js';
 import { VERSION } from '../package.js';
 import { isWithoutShim } from './blindness.js';
 import type { Status } from './health.js';
+import { showLedger } from './ledger-status.js';
 
 /** Sets the metrics that describe this moment. */
 export function showStatus(status: Status): void {
@@ -17,6 +18,7 @@ export function showStatus(status: Status): void {
     METRICS.blind,
     status.blind.map(({ groupId, reason }) => [[groupId, reason], 1]),
   );
+  showLedger(series, status.waiting, status.now);
   series.show(METRICS.buildInfo, [[[VERSION], 1]]);
   series.show(METRICS.silentAfter, status.silentAfterSeconds);
   series.show(METRICS.lastPoll, (status.lastPollAt ?? status.startedAt) / 1000);

@@ -85,7 +85,8 @@ export function upgradeTurn(old: OldTurn): Turn {
       fate: promptFate(old),
       reply: worked ? 'work' : old.firstOutput === undefined ? undefined : 'output',
     },
-    steers: old.steers.map(upgradeSteer),
+    // Format 1 does not say which tools ran after a steer, so any of them may have.
+    steers: old.steers.map(upgradeSteer).map((steer) => (worked && steer.reply ? { ...steer, reply: 'work' } : steer)),
     faults: old.faults.map(({ counted: told, settled, ...fault }) => ({
       ...fault,
       settledAt: told || settled ? (settled || !end ? fault.at : end.at + 1) : undefined,
