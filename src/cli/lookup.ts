@@ -5,6 +5,7 @@ import { LAST_FAILED, Lookup } from '../store/lookup.js';
 import { findPasted, STAND_INS, withOneId } from '../store/search.js';
 import { traceOf } from '../outputs/tracing/trace.js';
 import { explained } from '../core/explain/diagnosis.js';
+import { grouped } from '../core/explain/numbers.js';
 import { inert, localTime, printJson, styled, turnReport, turnTable } from './terminal.js';
 import { withStore } from './with-store.js';
 
@@ -21,7 +22,7 @@ function withLookup<T>(data: string, use: (lookup: Lookup) => T): T {
 export async function turns(id: string | undefined, options: LookupOptions & TypedFilter): Promise<void> {
   const filter = await parseFilter({ ...options, id }, systemClock.wall(), '--');
   withLookup(options.data, (lookup) => {
-    const { found, nextPage } = lookup.page(withOneId(lookup, filter));
+    const { found, nextPage, total } = lookup.page(withOneId(lookup, filter));
     const records = found.map(({ record }) => record);
     if (options.json) printJson(records);
     else
@@ -30,7 +31,9 @@ export async function turns(id: string | undefined, options: LookupOptions & Typ
           ? turnTable(records)
           : `No turns match${filter.group ? ` in group ${inert(filter.group)}` : ''}.`,
       );
-    if (nextPage) console.error(`There are more. For the next page, add: --before ${nextPage}`);
+    const matches = total === 1 ? '1 turn matches.' : `${grouped(total)} turns match.`;
+    if (nextPage) console.error(`${matches} For the next page, add: --before ${nextPage}`);
+    else if (total > 0 && !options.json) console.error(matches);
   });
 }
 

@@ -5,6 +5,7 @@ import { VERSION } from '../package.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
 import { DEFAULT_LIMIT, OUTCOME_FILTERS } from '../store/filter.js';
 import { DEFAULT_SILENT_AFTER_SECONDS } from '../core/turns/silence.js';
+import { WARNINGS } from '../core/turns/vocabulary.js';
 import { BadValue } from '../user-error.js';
 import {
   anchoredFolder,
@@ -127,8 +128,16 @@ function addLookupCommands(program: Command): void {
     .addOption(asTyped('--group <name>', 'only this group'))
     .addOption(asTyped('--outcome <outcome>', OUTCOME_FILTERS.join(', ')))
     .addOption(asTyped('--cause <cause>', CAUSES.join(', ')))
-    .addOption(asTyped('--since <time>', 'started since: an age such as 90m or 7d, or a time such as 2027-01-02T15:00'))
-    .addOption(asTyped('--until <time>', 'started before'))
+    .addOption(asTyped('--model <name>', 'only those that this model answered'))
+    // It has no variable: TURNWATCH_VERSION would be taken for turnwatch's own.
+    .option('--version <version>', 'only those of this version of Codex')
+    .addOption(asTyped('--transport <transport>', 'websocket or http'))
+    .addOption(asTyped('--warning <warning>', WARNINGS.join(', ')))
+    .addOption(asTyped('--task <id>', 'only those of this scheduled task'))
+    .addOption(asTyped('--since <time>', 'running since: 30min, 7d, 15:00, yesterday, Jan 3 or 2027-01-02T15:00'))
+    .addOption(asTyped('--until <time>', 'running up to this time, or to the end of this day'))
+    .addOption(asTyped('--match <part>', 'what must lie between the two: overlap (any moment of a turn), or start'))
+    .addOption(asTyped('--sort <order>', 'newest, or duration for the longest first'))
     .addOption(asTyped('--limit <number>', `turns per page (default: ${DEFAULT_LIMIT})`))
     .addOption(asTyped('--before <id>', 'the page after this turn'))
     .addOption(json())
@@ -200,6 +209,8 @@ export async function run(argv: string[]): Promise<void> {
   const program = new Command('turnwatch')
     .description('Traces, metrics and alerts for Codex turns that go silent')
     .version(VERSION)
+    // Leaves --version after a command to that command.
+    .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} });
   addServiceCommands(program);

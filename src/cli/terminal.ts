@@ -2,6 +2,7 @@ import { styleText } from 'node:util';
 import type { Span } from '../outputs/tracing/spans.js';
 import { momentOf, waterfallOf } from '../outputs/tracing/waterfall.js';
 import { diagnose } from '../core/explain/diagnosis.js';
+import { originOf, outcomeWord, particularsOf } from '../core/explain/particulars.js';
 import { messageCount } from '../core/messages/entry.js';
 import type { TurnRecord } from '../core/turns/record.js';
 import { duration } from '../core/explain/wording.js';
@@ -45,20 +46,26 @@ export function table(rows: string[][], rightAligned: number[]): string[] {
   );
 }
 
+function nameOf(record: TurnRecord): string {
+  const origin = originOf(record);
+  return inert(origin ? `${record.group} (${origin})` : record.group);
+}
+
 export function turnTable(records: TurnRecord[]): string {
   const rows = records.map((record) => [
     localTime(record.startedAt),
-    inert(record.group) + (record.parentId ? ' (sub-agent)' : ''),
-    record.outcome,
+    nameOf(record),
+    outcomeWord(record),
     record.cause ?? (record.outcome === 'open' ? `(${record.phase})` : ''),
     duration(record.durationSeconds),
     duration(record.longestSilenceSeconds),
     String(record.retries.length || ''),
     String(messageCount(record.sendAgain) || ''),
     record.id,
+    [...record.warnings, ...new Set(record.rescues.map(({ kind }) => `rescue:${kind}`))].join(' '),
   ]);
   const [header, ...lines] = table(
-    [['STARTED', 'GROUP', 'OUTCOME', 'CAUSE', 'TOOK', 'SILENT', 'RETRIES', 'RESEND', 'TURN'], ...rows],
+    [['STARTED', 'GROUP', 'OUTCOME', 'CAUSE', 'TOOK', 'SILENT', 'RETRIES', 'RESEND', 'TURN', 'NOTES'], ...rows],
     [4, 5, 6, 7],
   );
   return [
@@ -95,19 +102,19 @@ function waterfall(spans: Span[]): string[] {
 /** The diagnosis first, because that is what a tired reader came for. */
 export function turnReport(record: TurnRecord, spans: Span[]): string {
   const { findings, nextStep } = diagnose(record);
-  const verdict = `${inert(record.group)}: ${record.outcome}${record.cause ? ` (${record.cause})` : ''}`;
+  const verdict = `${nameOf(record)}: ${outcomeWord(record)}${record.cause ? ` (${record.cause})` : ''}`;
   const details = [
     ['turn', record.id],
     ['trace', record.traceId],
     ['thread', record.threadId],
     ['parent', record.parentId],
     ['started', localTime(record.startedAt)],
-    ['codex', [record.codexVersion, record.model].filter(Boolean).join(', ')],
+    ...particularsOf(record).map(([name, words]) => [name.toLowerCase(), inert(words)]),
   ].filter((detail): detail is string[] => Boolean(detail[1]));
   return [
     styled(['bold', record.failure ? 'red' : 'green'], verdict),
-    findings.join(' '),
-    ...(nextStep ? [`${styled('bold', 'Next:')} ${nextStep}`] : []),
+    inert(findings.join(' ')),
+    ...(nextStep ? [`${styled('bold', 'Next:')} ${inert(nextStep)}`] : []),
     '',
     ...waterfall(spans),
     '',

@@ -21,7 +21,8 @@ export function registerApi(server: FastifyInstance, lookup: Lookup, clock: Cloc
     const unknown = Object.keys(query).find((name) => !isFilterName(name));
     // A misspelt filter would otherwise pass for no filter, and give a wrong answer that looks right.
     if (unknown) throw new BadValue(`${JSON.stringify(unknown)} is not one of ${FILTER_NAMES.join(', ')}`);
-    const { found, nextPage } = lookup.page(withOneId(lookup, await parseFilter(query, clock.wall())));
+    const { found, nextPage, total } = lookup.page(withOneId(lookup, await parseFilter(query, clock.wall())));
+    reply.header('x-total-count', total);
     if (nextPage)
       reply.header(
         'link',

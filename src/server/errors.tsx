@@ -35,8 +35,11 @@ export function errorHandler(
     if (status >= 500) request.log.error({ err: error }, 'a request failed');
     reply.code(status);
     if (FOR_PROGRAMS.test(request.url)) {
-      const candidates = error instanceof AmbiguousTurn ? error.candidates.map(({ id }) => id) : undefined;
-      reply.send({ error: error.message, candidates });
+      const matches = error instanceof AmbiguousTurn && {
+        candidates: error.candidates.map(({ id }) => id),
+        total: error.total,
+      };
+      reply.send({ error: error.message, ...matches });
     } else if (!request.trusted || error instanceof ForeignHost) {
       sendPage(reply, <RefusalPage status={status} />);
     } else {

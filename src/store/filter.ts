@@ -1,4 +1,4 @@
-import { OUTCOMES } from '../core/turns/turn.js';
+import { OUTCOMES, WARNINGS } from '../core/turns/turn.js';
 import { CAUSES } from '../journal/format.js';
 import { parsePeriod } from '../typed-time/period.js';
 import { BadValue } from '../user-error.js';
@@ -16,6 +16,11 @@ export const FILTER_NAMES = [
   'group',
   'outcome',
   'cause',
+  'model',
+  'version',
+  'transport',
+  'warning',
+  'task',
   'since',
   'until',
   'zone',
@@ -59,6 +64,11 @@ export async function parseFilter(typed: TypedFilter, now: number, prefix: strin
     group: text('group'),
     outcome: read('outcome', oneOf(OUTCOME_FILTERS)),
     cause: read('cause', oneOf(CAUSES)),
+    model: text('model'),
+    version: text('version')?.replace(/^v(?=\d)/i, ''),
+    transport: read('transport', oneOf(['websocket', 'http'])),
+    warning: read('warning', oneOf(WARNINGS)),
+    task: text('task'),
     ...(await parsePeriod(typed, now, prefix)),
     startedWithin: read('match', oneOf(MATCHES)) === 'start',
     sort: read('sort', oneOf(SORTS)),

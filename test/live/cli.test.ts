@@ -88,14 +88,16 @@ test('turns and show give what the API gives, while the service runs and after i
   expect(JSON.parse((await cli('turns', '--json')).stdout)).toEqual(records);
   expect(await cli('turns', 'last-failed')).toMatchObject({
     stdout: expect.stringContaining(journal.turn),
-    stderr: '',
+    stderr: '1 turn matches.\n',
   });
   await service.stop('SIGKILL');
   expect(JSON.parse((await cli('show', '--json')).stdout)).toEqual(one);
   expect(await cli('turns', '--limit', '1')).toMatchObject({
     stdout: expect.stringMatching(/family +timeout +idle_timeout +600 s/),
-    stderr: expect.stringContaining(`--before ${journal.turn}`),
+    stderr: expect.stringContaining(`2 turns match. For the next page, add: --before ${journal.turn}`),
   });
+  const filtered = await cli(...'turns --json --version 0.155.1 --sort duration --since yesterday'.split(' '));
+  expect(JSON.parse(filtered.stdout)).toEqual(records);
   expect((await cli('show', 'nope', '--group', 'work')).stderr.split('\n')).toEqual([
     expect.stringContaining('The service is not running'),
     'turnwatch: no turn, trace or thread has an id that begins with "nope" in group "work"',

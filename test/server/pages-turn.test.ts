@@ -25,13 +25,12 @@ async function recorded(name: string) {
 const stall = (journal: Journal) => journal.stall();
 
 describe('the headline stall', () => {
-  test('has the diagnosis of the API on top, and the messages to send again', async () => {
-    const { app, journal, page } = await pageOf(stall);
+  test('has the diagnosis of the API on top', async () => {
+    const { app, page } = await pageOf(stall);
     const { findings, nextStep } = (await app.inject(page.link('As JSON')!)).json();
-    expect(page.section('verdict')).toBe(
-      `${findings.join(' ')} Next step ${nextStep} Open the runbook Send again #11 unanswered #13 lost ` +
-        `To read them, run this on the host: turnwatch show ${journal.turn} --messages Copy the command ` +
-        'Duration 600 s Longest silence 600 s First output none First fault 315 s First error 600 s Client blind for 285 s',
+    expect(page.section('verdict')).toContain(`${findings.join(' ')} Next step ${nextStep} Open the runbook`);
+    expect(page.section('verdict')).toContain(
+      'Duration 600 s Longest silence 600 s First output none First fault 315 s First error 600 s Client blind for 285 s',
     );
     expect(page.live).toBeUndefined();
   });

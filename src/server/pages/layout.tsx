@@ -38,7 +38,7 @@ function Header({ current, live, searched }: Pick<LayoutProps, 'current' | 'live
           value={searched}
           aria-label="Turn, trace or thread id"
           aria-keyshortcuts="/"
-          placeholder="An id, or a log line"
+          placeholder="Id or log line"
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}

@@ -1,12 +1,18 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { TurnRecord } from '../../core/turns/record.js';
 import { isFailure, type Outcome } from '../../core/turns/turn.js';
+import { grouped } from '../../core/explain/numbers.js';
+import { originOf, outcomeWord } from '../../core/explain/particulars.js';
 import { plural } from '../../core/explain/wording.js';
+import { TOLD_WARNINGS } from '../../core/incidents/alerts.js';
 import type { State } from '../../core/messages/entry.js';
 import { hiddenRetries, isStalled, lacksLog } from './readings.js';
 
 /** How much something should worry the reader. Each tone has a shape as well as a colour. */
 export type Tone = 'good' | 'quiet' | 'running' | 'warning' | 'bad';
+
+/** A healthy request is acknowledged in under a second, and must not flash a warning meanwhile. */
+const SLOW_ACK_SECONDS = 5;
 
 const SHAPES: Record<Tone, string> = {
   good: 'M3 8.5l3.3 3.3L13 4.8',
@@ -30,11 +36,13 @@ export function toneOfOutcome(outcome: Outcome): Tone {
 }
 
 export function toneOf(record: TurnRecord): Tone {
-  return isStalled(record) ? 'warning' : toneOfOutcome(record.outcome);
+  const isUneasy =
+    isStalled(record) || (!record.failure && TOLD_WARNINGS.some((kind) => record.warnings.includes(kind)));
+  return isUneasy ? 'warning' : toneOfOutcome(record.outcome);
 }
 
 export function statusOf(record: TurnRecord): string {
-  return isStalled(record) ? 'stalled' : record.outcome;
+  return isStalled(record) ? 'stalled' : outcomeWord(record);
 }
 
 export function Badge({ record }: { record: TurnRecord }): VNode {
@@ -56,9 +64,9 @@ export function toneOfState(state: State): Tone {
 }
 
 /** Where a message that is owed an answer stands, or `count` of them. */
-export function StateTag({ state, count: messages }: { state: State; count?: number }): VNode {
+export function StateTag({ state, count }: { state: State; count?: number }): VNode {
   const words = state === 'in_turn' ? 'in a turn' : state;
-  return <Tag tone={toneOfState(state)}>{messages === undefined ? words : `${count(messages)} ${words}`}</Tag>;
+  return <Tag tone={toneOfState(state)}>{count === undefined ? words : `${grouped(count)} ${words}`}</Tag>;
 }
 
 export function HiddenRetriesTag({ record }: { record: TurnRecord }): VNode | null {
@@ -67,11 +75,27 @@ export function HiddenRetriesTag({ record }: { record: TurnRecord }): VNode | nu
   return lacksLog(record) && record.outcome !== 'open' ? <Tag>no log</Tag> : null;
 }
 
-/** An agent can name a group. `bdi` keeps a right-to-left name from reordering the words around it. */
-export function GroupName({ record }: { record: TurnRecord }): VNode {
+/** Its warnings, whether rescue acted, and whether the request that it waits on is dead. */
+export function SignalTags({ record }: { record: TurnRecord }): VNode {
+  const isDead =
+    record.outcome === 'open' && record.acknowledged === false && record.silenceSeconds >= SLOW_ACK_SECONDS;
   return (
     <>
-      <bdi>{record.group}</bdi> {record.parentId && <Tag>sub-agent</Tag>}
+      {isDead && <Tag tone="warning">unacknowledged</Tag>}
+      {record.warnings.map((kind) => (
+        <Tag tone="warning">{kind}</Tag>
+      ))}
+      {record.rescues.length > 0 && <Tag tone="running">{plural(record.rescues.length, 'rescue')}</Tag>}
+    </>
+  );
+}
+
+/** An agent can name a group. `bdi` keeps a right-to-left name from reordering the words around it. */
+export function GroupName({ record }: { record: TurnRecord }): VNode {
+  const origin = originOf(record);
+  return (
+    <>
+      <bdi>{record.group}</bdi> {origin && <Tag>{origin}</Tag>}
     </>
   );
 }
@@ -96,11 +120,6 @@ export function CopyButton({ of, what }: { of: string; what: string }): VNode {
       <span class="unseen"> {what}</span>
     </button>
   );
-}
-
-/** With thousands marked. Intl would cost the service several megabytes. */
-export function count(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** How long ago something was, in the largest unit that it fills twice. */

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Health } from '../../service/health.js';
 import { AmbiguousTurn, UnknownTurn } from '../../store/lookup.js';
+import { grouped } from '../../core/explain/numbers.js';
 import { sentence } from '../../core/explain/wording.js';
 import { BareLayout, Layout } from './layout.js';
 import { useLinks } from './links.js';
@@ -15,11 +16,20 @@ interface ProblemProps {
   health?: Health;
 }
 
-function Explanation({ error }: { error: Error }): VNode {
+function Explanation({ error, searched }: Pick<ProblemProps, 'error' | 'searched'>): VNode {
+  const links = useLinks();
   if (error instanceof AmbiguousTurn) {
     return (
       <>
-        <p>Choose one of these, or give more of the id.</p>
+        <p>
+          Choose one, or give more of the id.{' '}
+          {error.total > error.candidates.length && (
+            <>
+              These are the newest {error.candidates.length} of {grouped(error.total)}.{' '}
+              <a href={links.list({ id: searched })}>See them all</a>
+            </>
+          )}
+        </p>
         <div class="card">
           <TurnTable records={error.candidates} wholeIds />
         </div>
@@ -56,7 +66,7 @@ export function ProblemPage({ error, status, searched, health }: ProblemProps): 
       {health && <Troubles health={health} />}
       <section class="problem">
         <h1>{title}</h1>
-        <Explanation error={error} />
+        <Explanation error={error} searched={searched} />
         <p class="actions">
           <a class="button" href={links.list({ outcome: 'failure' })}>
             Recent failures

@@ -4,9 +4,6 @@ import type { VNode } from 'preact';
 import { packagePath } from '../../package.js';
 import { Layout } from './layout.js';
 
-/** The anchors that alerts and turns link to stand just before a section's heading. They are the file's only HTML. */
-const SECTION_START = /^((?:<a id="[\w-]+"><\/a>\s*)*)## (.+)$/gm;
-
 const markdown = new MarkdownIt();
 
 interface Section {
@@ -23,14 +20,12 @@ function slugOf(title: string): string {
     .replaceAll(' ', '-');
 }
 
-function sectionsOf(source: string): { opening: string; sections: Section[] } {
-  const starts = [...source.matchAll(SECTION_START)];
-  const sections = starts.map(({ 0: start, 1: tags, 2: title, index }, number) => ({
-    title: title!,
-    anchors: [...new Set([slugOf(title!), ...Array.from(tags!.matchAll(/"(.+?)"/g), ([, id]) => id!)])],
-    text: source.slice(index + start.length, starts[number + 1]?.index),
-  }));
-  return { opening: source.slice(0, starts[0]?.index), sections };
+/** A section's first paragraph names, as code, the alerts, causes and warnings that link to it. */
+function sectionOf(source: string): Section {
+  const [title = '', ...lines] = source.split(/\r?\n/);
+  const text = lines.join('\n').trim();
+  const names = Array.from(text.split('\n\n')[0]!.matchAll(/`(\w+)`/g), ([, name]) => name!.toLowerCase());
+  return { title, text, anchors: [...new Set([slugOf(title), ...names])] };
 }
 
 /** The service does not serve the other pages of the manual, so a link to one becomes the name of its file. */
@@ -48,7 +43,9 @@ function Title({ title }: Section): VNode {
 
 /** Gives the links in alerts somewhere to lead on a host that has nothing but turnwatch. */
 export function RunbooksPage(): VNode {
-  const { opening, sections } = sectionsOf(withoutManualLinks(readFileSync(packagePath('docs/runbooks.md'), 'utf8')));
+  const source = withoutManualLinks(readFileSync(packagePath('docs/runbooks.md'), 'utf8'));
+  const [opening = '', ...rest] = source.split(/^## /m);
+  const sections = rest.map(sectionOf);
   return (
     <Layout title="Runbooks" current="Runbooks">
       <div class="card sheet">

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isMissing } from '../../core/turns/turn.js';
+import { REASONS, type State } from '../../core/messages/entry.js';
 import type { TurnRecord } from '../../core/turns/record.js';
 import { hiddenRetries } from './readings.js';
 
@@ -9,8 +9,9 @@ interface Term {
   appliesTo(record: TurnRecord): boolean;
 }
 
-function hasFate(fate: string): Term['appliesTo'] {
-  return ({ prompt, steers }) => [prompt, ...steers].some((input) => isMissing(input) && input.fate === fate);
+function hasMessage(state: State): Term['appliesTo'] {
+  return ({ steers, sendAgain }) =>
+    steers.some(({ fate }) => fate === state) || sendAgain.some(({ reason }) => REASONS[reason].state === state);
 }
 
 const TERMS: Term[] = [
@@ -22,12 +23,12 @@ const TERMS: Term[] = [
   {
     word: 'lost',
     meaning: 'The message never reached the thread, so the agent has not seen it.',
-    appliesTo: hasFate('lost'),
+    appliesTo: hasMessage('lost'),
   },
   {
     word: 'unanswered',
     meaning: "The message is in the thread's history, but the turn ended without an answer to it.",
-    appliesTo: hasFate('unanswered'),
+    appliesTo: hasMessage('unanswered'),
   },
   {
     word: 'hidden retry',

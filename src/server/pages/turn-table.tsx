@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { messageCount } from '../../core/explain/diagnosis.js';
+import { messageCount, REASONS, STATES } from '../../core/messages/entry.js';
 import type { TurnRecord } from '../../core/turns/record.js';
 import { duration, plural } from '../../core/explain/wording.js';
 import { useLinks } from './links.js';
-import { Badge, GroupName, HiddenRetriesTag, Tag, Time } from './marks.js';
+import { Badge, GroupName, HiddenRetriesTag, SignalTags, StateTag, Tag, Time } from './marks.js';
 import { hiddenRetries } from './readings.js';
 
 /** Codex's ids begin with the time, so the first 8 digits are shared by a minute's turns. */
@@ -11,12 +11,13 @@ const SHORT_ID_LENGTH = 13;
 
 function Notes({ record }: { record: TurnRecord }): VNode {
   const reported = record.retries.length - hiddenRetries(record);
-  const missing = (['lost', 'unanswered'] as const).map((fate) => {
-    const messages = messageCount(record.steers.filter((steer) => steer.fate === fate));
-    return messages > 0 && <Tag tone="bad">{`${messages} ${fate}`}</Tag>;
+  const missing = STATES.map((state) => {
+    const count = messageCount(record.sendAgain.filter(({ reason }) => REASONS[reason].state === state));
+    return count > 0 && <StateTag state={state} count={count} />;
   });
   return (
     <>
+      <SignalTags record={record} />
       <HiddenRetriesTag record={record} />
       {reported > 0 && <Tag>{plural(reported, 'retry', 'retries')}</Tag>}
       {missing}
@@ -35,7 +36,7 @@ export function TurnTable({ records, wholeIds }: { records: TurnRecord[]; wholeI
           <th>Outcome</th>
           <th class="figure">Took</th>
           <th class="figure">Longest silence</th>
-          <th>Retries and steers</th>
+          <th>Notes</th>
           <th>Turn</th>
         </tr>
       </thead>

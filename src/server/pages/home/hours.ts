@@ -10,10 +10,10 @@ export interface Hour {
 }
 
 /** This hour and the 23 before it. */
-export function hoursUntil(lookup: Lookup, now: number): Hour[] {
+export function hoursUntil(lookup: Lookup, now: number, group?: string): Hour[] {
   const since = (Math.floor(now / HOUR_MS) - HOURS + 1) * HOUR_MS;
   const hours = Array.from({ length: HOURS }, (_, index): Hour => ({ start: since + index * HOUR_MS, counts: {} }));
-  for (const { stretch, outcome, count } of lookup.countOutcomes(since, HOUR_MS)) {
+  for (const { stretch, outcome, count } of lookup.countOutcomes(since, HOUR_MS, group)) {
     // A container's clock can be ahead of ours.
     const { counts } = hours[Math.min(stretch, HOURS - 1)]!;
     counts[outcome] = (counts[outcome] ?? 0) + count;

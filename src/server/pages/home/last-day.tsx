@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
+import { grouped } from '../../../core/explain/numbers.js';
 import { FAILURES, OUTCOMES, type Outcome } from '../../../core/turns/turn.js';
 import { BarChart } from '../bar-chart.js';
 import { useLinks, utcMinute } from '../links.js';
-import { count, Icon, Time, toneOfOutcome } from '../marks.js';
+import { Icon, Time, toneOfOutcome } from '../marks.js';
 import { HOUR_MS, type Hour } from './hours.js';
 
 function total(hours: Hour[], outcomes: readonly Outcome[]): number {
@@ -37,17 +38,17 @@ export function LastDay({ hours, group }: { hours: Hour[]; group?: string }): VN
       <div class="card last-day">
         <div class="totals">
           <a href={links.list(day)}>
-            <strong>{count(turns)}</strong> <span>Turns</span>
+            <strong>{grouped(turns)}</strong> <span>Turns</span>
           </a>
           <a href={links.list({ ...day, outcome: 'failure' })} class={failures > 0 ? 'bad' : undefined}>
-            <strong>{count(failures)}</strong> <span>Failures</span>
+            <strong>{grouped(failures)}</strong> <span>Failures</span>
           </a>
         </div>
         <ul class="outcomes">
           {OUTCOMES.filter((outcome) => total(hours, [outcome]) > 0).map((outcome) => (
             <li id={`total-${outcome}`}>
               <a href={links.list({ ...day, outcome })}>
-                <Icon tone={toneOfOutcome(outcome)} /> {count(total(hours, [outcome]))} {outcome}
+                <Icon tone={toneOfOutcome(outcome)} /> {grouped(total(hours, [outcome]))} {outcome}
               </a>
             </li>
           ))}

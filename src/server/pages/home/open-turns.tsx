@@ -1,17 +1,14 @@
 import type { VNode } from 'preact';
+import { grouped } from '../../../core/explain/numbers.js';
 import type { Health } from '../../../service/health.js';
-import { messageCount } from '../../../core/explain/diagnosis.js';
-import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration, plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
-import { Badge, count, GroupName, HiddenRetriesTag, Tag, toneOf } from '../marks.js';
+import { Badge, GroupName, HiddenRetriesTag, SignalTags, Tag, toneOf } from '../marks.js';
 import { SilenceMeter } from '../silence-meter.js';
-import type { HomeView } from './view.js';
+import type { HomeView, OpenTurnView } from './view.js';
 
-function OpenTurn({ record, stallSeconds }: { record: TurnRecord; stallSeconds: number }): VNode {
+function OpenTurn({ record, waiting, stallSeconds }: OpenTurnView & { stallSeconds: number }): VNode {
   const links = useLinks();
-  const waiting = messageCount(record.steers.filter((steer) => steer.waiting));
-
   return (
     <li id={`open-${record.id}`} class={`row ${toneOf(record)}`}>
       <div class="who">
@@ -23,30 +20,31 @@ function OpenTurn({ record, stallSeconds }: { record: TurnRecord; stallSeconds: 
       </div>
       <SilenceMeter record={record} stallSeconds={stallSeconds} />
       <div class="aside notes">
-        {waiting > 0 && <Tag tone="warning">{plural(waiting, 'message')} waiting</Tag>}
+        {waiting > 0 && <Tag tone={toneOf(record)}>{plural(waiting, 'message')} waiting</Tag>}
+        <SignalTags record={record} />
         <HiddenRetriesTag record={record} />
       </div>
     </li>
   );
 }
 
-export function OpenTurns({ records, total, health }: HomeView['open'] & { health: Health }): VNode {
+export function OpenTurns({ turns, total, health }: HomeView['open'] & { health: Health }): VNode {
   const links = useLinks();
   return (
     <section id="open" aria-labelledby="open-title">
       <div class="heading">
         <h2 id="open-title">Open turns</h2>
-        {total > records.length && (
+        {total > turns.length && (
           <p class="muted">
-            The {records.length} silent for longest.{' '}
-            <a href={links.list({ outcome: 'open' })}>See all {count(total)}</a>
+            The {turns.length} silent for longest.{' '}
+            <a href={links.list({ outcome: 'open' })}>See all {grouped(total)}</a>
           </p>
         )}
       </div>
-      {records.length > 0 ? (
+      {turns.length > 0 ? (
         <ul class="card rows">
-          {records.map((record) => (
-            <OpenTurn record={record} stallSeconds={health.silentAfterSeconds} />
+          {turns.map((turn) => (
+            <OpenTurn {...turn} stallSeconds={health.silentAfterSeconds} />
           ))}
         </ul>
       ) : (

@@ -13,8 +13,8 @@ import { WaitingMessages } from './waiting.js';
 /** The title can be read on a tab that is not in front. */
 function titleFor({ health, open }: HomeView): string {
   if (!health.ok) return 'Blind';
-  const stalled = open.records.find(isStalled);
-  return stalled ? `Stalled: ${stalled.group}` : 'Turns';
+  const stalled = open.turns.find(({ record }) => isStalled(record));
+  return stalled ? `Stalled: ${stalled.record.group}` : 'Turns';
 }
 
 export function HomePage(view: HomeView): VNode {
@@ -26,7 +26,7 @@ export function HomePage(view: HomeView): VNode {
       <Troubles health={health} />
       {setUp && !empty && (
         <p id="not-set-up" class="notice running">
-          <strong>{setUp.watchesBot ? 'No bot has had a turn yet.' : 'No bot is watched.'}</strong>{' '}
+          <strong>{health.watchesBot ? 'No bot has had a turn yet.' : 'No bot is watched.'}</strong>{' '}
           <a href="#set-up">See the set-up steps</a>
         </p>
       )}
@@ -35,7 +35,7 @@ export function HomePage(view: HomeView): VNode {
         <>
           <OpenTurns {...open} health={health} />
           <LastDay hours={hours} group={listing.filter?.group} />
-          <RecentTurns listing={listing} groups={health.groups} />
+          <RecentTurns listing={listing} choices={view.choices} />
         </>
       )}
       {setUp && <SetUp {...setUp} health={health} empty={empty} />}

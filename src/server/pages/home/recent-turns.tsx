@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
+import { grouped } from '../../../core/explain/numbers.js';
 import { sentence } from '../../../core/explain/wording.js';
+import type { Choices } from '../../../store/choices.js';
 import { useLinks } from '../links.js';
 import { Icon, Time } from '../marks.js';
 import { Terms } from '../terms.js';
@@ -17,12 +19,13 @@ function Results({ listing: { problem, records } }: { listing: Listing }): VNode
   );
 }
 
-/** Says how the typed times were understood. */
-function Scope({ listing: { filter } }: { listing: Listing }): VNode | null {
+/** Says how many turns match, and how the typed times were understood. */
+function Scope({ listing: { filter, total } }: { listing: Listing }): VNode | null {
   if (!filter) return null;
   const { id, since, until, startedWithin } = filter;
   return (
     <p id="scope" class="muted">
+      {grouped(total)} {total === 1 ? 'turn' : 'turns'}
       {id && (
         <>
           {' '}
@@ -46,17 +49,18 @@ function Scope({ listing: { filter } }: { listing: Listing }): VNode | null {
   );
 }
 
-export function RecentTurns({ listing, groups }: { listing: Listing; groups: string[] }): VNode {
+export function RecentTurns({ listing, choices }: { listing: Listing; choices: Choices }): VNode {
   const links = useLinks();
   const { typed, ignored, nextPage } = listing;
+  const isByDuration = listing.filter?.sort === 'duration';
   return (
     <section id="turns" aria-labelledby="turns-title">
       <div class="heading">
-        <h2 id="turns-title">Recent turns</h2>
+        <h2 id="turns-title">{isByDuration ? 'Longest turns' : 'Recent turns'}</h2>
         <Scope listing={listing} />
       </div>
       <div class="card">
-        <Filters listing={listing} groups={groups} />
+        <Filters listing={listing} choices={choices} />
         {ignored.length > 0 && (
           <p class="notice warning">
             <Icon tone="warning" /> Not a filter, and ignored: {ignored.join(', ')}
@@ -64,21 +68,21 @@ export function RecentTurns({ listing, groups }: { listing: Listing; groups: str
         )}
         <Results listing={listing} />
       </div>
-      <Terms records={listing.records} />
       {(typed.before || nextPage) && (
         <nav class="actions paging" aria-label="Pages of turns">
           {typed.before && (
             <a class="button" href={links.list({ ...typed, before: undefined })}>
-              Newest turns
+              {isByDuration ? 'Longest turns' : 'Newest turns'}
             </a>
           )}
           {nextPage && (
             <a class="button" rel="next" href={links.list({ ...typed, before: nextPage })}>
-              Older turns
+              {isByDuration ? 'Shorter turns' : 'Older turns'}
             </a>
           )}
         </nav>
       )}
+      <Terms records={listing.records} />
     </section>
   );
 }

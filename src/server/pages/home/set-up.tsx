@@ -36,8 +36,8 @@ export function SetUp({
   health,
   empty,
   data,
-  watchesBot,
 }: Pick<HomeView, 'health' | 'empty'> & NonNullable<HomeView['setUp']>): VNode {
+  const { watchesBot } = health;
   return (
     <section id="set-up" class="card sheet">
       <h2>{empty ? 'No turns yet' : watchesBot ? 'No turn of a bot yet' : 'No bot is watched'}</h2>

@@ -2,6 +2,7 @@ import type { Clock } from '../../../clock.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import type { Health } from '../../../service/health.js';
 import type { Service } from '../../../service/service.js';
+import type { Choices } from '../../../store/choices.js';
 import { isFilterName, parseFilter, type TypedFilter } from '../../../store/filter.js';
 import type { Lookup } from '../../../store/lookup.js';
 import type { TurnFilter } from '../../../store/query.js';
@@ -25,6 +26,8 @@ export interface Listing {
   typed: TypedFilter;
   filter?: TurnFilter;
   records: TurnRecord[];
+  /** How many turns match, on all pages. */
+  total: number;
   nextPage?: string;
   /** Why the filter cannot be used. */
   problem?: string;
@@ -32,16 +35,23 @@ export interface Listing {
   ignored: string[];
 }
 
+export interface OpenTurnView {
+  record: TurnRecord;
+  /** How many messages wait on it. */
+  waiting: number;
+}
+
 export interface HomeView {
   health: Health;
   /** The store has no turn at all. */
   empty: boolean;
   /** Given until a bot is watched and has had a turn. A drill does not count. */
-  setUp?: { data?: string; watchesBot: boolean };
+  setUp?: { data?: string };
   waiting: WaitingView;
-  open: { records: TurnRecord[]; total: number };
+  open: { turns: OpenTurnView[]; total: number };
   hours: Hour[];
   listing: Listing;
+  choices: Choices;
 }
 
 async function listingFor(lookup: Lookup, query: TypedFilter, now: number): Promise<Listing> {
@@ -49,11 +59,11 @@ async function listingFor(lookup: Lookup, query: TypedFilter, now: number): Prom
   const ignored = Object.keys(query).filter((name) => !isFilterName(name));
   try {
     const filter = withOneId(lookup, await parseFilter(typed, now));
-    const { found, nextPage } = lookup.page(filter);
-    return { typed, ignored, filter, nextPage, records: found.map(({ record }) => record) };
+    const { found, nextPage, total } = lookup.page(filter);
+    return { typed, ignored, filter, nextPage, total, records: found.map(({ record }) => record) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { typed, ignored, records: [], problem: error.message };
+    return { typed, ignored, records: [], total: 0, problem: error.message };
   }
 }
 
@@ -70,13 +80,18 @@ export function homeViewer({
     const health = service.health();
     const { found, total } = lookup.mostSilent(MAX_OPEN_SHOWN);
     const empty = !listing.problem && listing.records.length === 0 && lookup.list({ limit: 1 }).length === 0;
-    const watchesBot = health.watching.some(({ path }) => path !== drills?.folder);
+    const hasSeenBot = !empty && (!drills || lookup.hasTurnsOutside(drills.folder));
+    const turns = found.map(({ record, run, turn }) => ({
+      record,
+      waiting: service.waiting.ofTurn(run, turn.serial).length,
+    }));
     return {
       health,
       empty,
-      setUp: empty || !watchesBot ? { data: drills?.data, watchesBot } : undefined,
-      open: { records: found.map(({ record }) => record), total },
-      hours: hoursUntil(lookup, clock.wall()),
+      setUp: health.watchesBot && hasSeenBot ? undefined : { data: drills?.data },
+      open: { turns, total },
+      hours: hoursUntil(lookup, clock.wall(), listing.filter?.group),
+      choices: lookup.choices(),
       listing,
       waiting: await waitingView(),
     };

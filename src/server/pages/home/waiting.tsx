@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
+import { grouped } from '../../../core/explain/numbers.js';
 import { plural } from '../../../core/explain/wording.js';
 import { entryWords } from '../../../core/messages/words.js';
 import { useLinks } from '../links.js';
-import { age, count, StateTag, Time, toneOfState } from '../marks.js';
+import { age, StateTag, Time, toneOfState } from '../marks.js';
 import type { WaitingView } from './waiting-view.js';
 
 const SHOWN_AT_FIRST = 5;
@@ -66,7 +67,7 @@ export function WaitingMessages({ entries, byState, total, now, blind }: Waiting
           <ul>{rows.slice(0, SHOWN_AT_FIRST)}</ul>
           {rows.length > SHOWN_AT_FIRST && (
             <details id="more-waiting">
-              <summary>{count(total - SHOWN_AT_FIRST)} more</summary>
+              <summary>{grouped(total - SHOWN_AT_FIRST)} more</summary>
               <ul>{rows.slice(SHOWN_AT_FIRST)}</ul>
               {total > rows.length && (
                 <p class="nothing">

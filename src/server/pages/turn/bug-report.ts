@@ -1,10 +1,11 @@
 import { VERSION } from '../../../package.js';
 import { diagnose } from '../../../core/explain/diagnosis.js';
+import { acknowledgementWords } from '../../../core/explain/particulars.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration } from '../../../core/explain/wording.js';
 import { hiddenRetries, lacksLog } from '../readings.js';
 
-/** For a public tracker, so it also leaves out the names of the group and its tools, which can be private. */
+/** For a public tracker, so it also leaves out the names of the group, its task and its tools, which can be private. */
 export function bugReport(record: TurnRecord): string {
   const seconds = (value: number | null): string => (value === null ? 'none' : duration(value));
   const hidden = lacksLog(record) ? 'hidden ones not known' : `${hiddenRetries(record)} hidden`;
@@ -12,6 +13,10 @@ export function bugReport(record: TurnRecord): string {
     Outcome: [record.outcome, record.cause, record.httpStatus && `HTTP ${record.httpStatus}`],
     Started: [record.startedAt],
     Duration: [duration(record.durationSeconds), `longest silence ${duration(record.longestSilenceSeconds)}`],
+    Connection: [
+      record.transport ?? 'unknown',
+      acknowledgementWords(record) && `acknowledged: ${acknowledgementWords(record)}`,
+    ],
     'First output': [seconds(record.timeToFirstOutputSeconds)],
     'First fault': [seconds(record.timeToFirstFaultSeconds)],
     'First error': [seconds(record.timeToFirstErrorSeconds)],
@@ -21,5 +26,5 @@ export function bugReport(record: TurnRecord): string {
     Versions: [`Codex ${record.codexVersion ?? 'unknown'}`, record.model, `turnwatch ${VERSION}`],
   };
   const lines = Object.entries(facts).map(([name, parts]) => `- ${name}: ${parts.filter(Boolean).join(', ')}`);
-  return [diagnose(record).findings.join(' '), '', ...lines].join('\n');
+  return [diagnose({ ...record, task: null, warningNames: {} }).findings.join(' '), '', ...lines].join('\n');
 }

@@ -4,7 +4,7 @@ import type { Health } from '../../../service/health.js';
 import { STAND_INS } from '../../../store/search.js';
 import { Layout } from '../layout.js';
 import { useLinks, type TurnQuery } from '../links.js';
-import { Badge, GroupName, Icon, statusOf, Time } from '../marks.js';
+import { Badge, GroupName, Icon, SignalTags, statusOf, Time } from '../marks.js';
 import { Troubles } from '../troubles.js';
 import { TurnTable } from '../turn-table.js';
 import { Particulars, Thread } from './particulars.js';
@@ -25,7 +25,8 @@ function Title({ record, traceUrl }: TurnPageProps): VNode {
     <div id="title" class="title">
       <div>
         <h1>
-          <GroupName record={record} /> <Badge record={record} /> {record.cause && <code>{record.cause}</code>}
+          <GroupName record={record} /> <Badge record={record} /> {record.cause && <code>{record.cause}</code>}{' '}
+          <SignalTags record={record} />
         </h1>
         <p class="muted">
           Started <Time at={record.startedAt} format="full" />

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { particularsOf } from '../../../core/explain/particulars.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { useLinks } from '../links.js';
-import { Badge, CopyButton, count, Time } from '../marks.js';
+import { Badge, CopyButton, Time } from '../marks.js';
 import { bugReport } from './bug-report.js';
 import type { TurnView } from './view.js';
 
@@ -33,17 +34,7 @@ export function Thread({ record, before, after }: Pick<TurnView, 'record' | 'bef
 }
 
 function Details({ record }: { record: TurnRecord }): VNode {
-  const { input, cached, output, reasoning } = record.tokens;
   const ids = { Turn: record.id, Trace: record.traceId, Thread: record.threadId };
-  const facts = {
-    Model: record.model,
-    Codex: record.codexVersion,
-    Client: record.client,
-    'Tool calls': count(record.toolCalls),
-    Tokens:
-      input + output > 0 &&
-      `${count(input)} in (${count(cached)} cached), ${count(output)} out (${count(reasoning)} reasoning)`,
-  };
   return (
     <dl class="card details">
       {Object.entries(ids).map(
@@ -58,15 +49,12 @@ function Details({ record }: { record: TurnRecord }): VNode {
             </>
           ),
       )}
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </>
-          ),
-      )}
+      {particularsOf(record).map(([name, words]) => (
+        <>
+          <dt>{name}</dt>
+          <dd>{words}</dd>
+        </>
+      ))}
     </dl>
   );
 }

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
+import { grouped } from '../../../core/explain/numbers.js';
 import type { Row, Waterfall } from '../../../outputs/tracing/waterfall.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration, plural } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
-import { count, percent, Tag } from '../marks.js';
+import { percent, Tag } from '../marks.js';
 import { blindStretch, isStalled } from '../readings.js';
 import { Terms } from '../terms.js';
 import { Axis, extentOf, type Stretch } from './axis.js';
@@ -70,7 +71,7 @@ function FoldRow({ fold: { from, spans }, id, axis }: { fold: Fold; id: string; 
   return (
     <a class="line span fold" id={`fold-${from}`} href={links.spans(id, from)}>
       <Cells kind="fold" depth={1} axis={axis} {...extentOf(spans)}>
-        <span class="name">{count(spans.length)} more spans</span>{' '}
+        <span class="name">{grouped(spans.length)} more spans</span>{' '}
         {errors > 0 && <Tag tone="bad">{plural(errors, 'error')}</Tag>}
       </Cells>
     </a>
@@ -138,8 +139,8 @@ export function Timeline(props: TimelineProps): VNode {
         <h2 id="timeline-title">Timeline</h2>
         <p class="muted">
           {page
-            ? `Spans ${count(first)} to ${count(first + page.length - 1)} of ${count(rows.length)}.`
-            : `${count(rows.length)} ${rows.length === 1 ? 'span' : 'spans'}.`}{' '}
+            ? `Spans ${grouped(first)} to ${grouped(first + page.length - 1)} of ${grouped(rows.length)}.`
+            : `${grouped(rows.length)} ${rows.length === 1 ? 'span' : 'spans'}.`}{' '}
           Open one for its attributes. × marks an error.
         </p>
       </div>

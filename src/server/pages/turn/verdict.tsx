@@ -1,57 +1,13 @@
 import type { VNode } from 'preact';
-import { diagnose, toSendAgain } from '../../../core/explain/diagnosis.js';
+import { diagnose } from '../../../core/explain/diagnosis.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration } from '../../../core/explain/wording.js';
 import { useLinks } from '../links.js';
-import { CopyButton, count, Tag, Time, toneOf } from '../marks.js';
+import { toneOf } from '../marks.js';
 import { blindStretch, lacksLog } from '../readings.js';
 import { SilenceMeter } from '../silence-meter.js';
 import { runbookFor } from './runbook.js';
-
-const MAX_RESEND_SHOWN = 60;
-
-function Resend({ record }: { record: TurnRecord }): VNode | null {
-  const missing = toSendAgain(record);
-  const isNumbered = missing.some(({ messages }) => messages.length > 0);
-  const messages = missing.flatMap(({ messages, fate, atSeconds }) => {
-    const unnumbered =
-      atSeconds === null ? (
-        'The prompt'
-      ) : (
-        <>
-          The steer at <Time at={Date.parse(record.startedAt) + atSeconds * 1000} format="clock" />
-        </>
-      );
-    const names = messages.length > 0 ? messages.map((number) => `#${number}`) : [unnumbered];
-    return names.map((name) => ({ name, fate }));
-  });
-  if (messages.length === 0) return null;
-
-  return (
-    <div id="resend">
-      <h2>Send again</h2>
-      <ul class="resend">
-        {messages.slice(0, MAX_RESEND_SHOWN).map(({ name, fate }) => (
-          <li>
-            <strong>{name}</strong> <Tag tone="bad">{fate}</Tag>
-          </li>
-        ))}
-        {messages.length > MAX_RESEND_SHOWN && <li>and {count(messages.length - MAX_RESEND_SHOWN)} more</li>}
-      </ul>
-      {isNumbered && (
-        <>
-          <p class="muted">To read them, run this on the host:</p>
-          <p class="copyable">
-            <code id="read-messages">
-              turnwatch show {record.id} <span class="unbroken">--messages</span>
-            </code>
-            <CopyButton of="read-messages" what="the command" />
-          </p>
-        </>
-      )}
-    </div>
-  );
-}
+import { OwedMessages } from './send-again.js';
 
 function Figures({ record }: { record: TurnRecord }): VNode {
   const blind = blindStretch(record);
@@ -104,7 +60,7 @@ export function Verdict({ record, stallSeconds }: { record: TurnRecord; stallSec
             </a>
           </div>
         )}
-        <Resend record={record} />
+        <OwedMessages record={record} />
       </div>
       <Figures record={record} />
     </section>
