@@ -29,6 +29,8 @@ services:
       TURNWATCH_PASSWORD: ${TURNWATCH_PASSWORD:?choose a password for turnwatch}
       TURNWATCH_NANOCLAW: /nanoclaw
       TURNWATCH_JOURNALS: /journals
+      # NanoClaw's rollback replaces the mounted folders. turnwatch then exits, and its restart mounts the new ones.
+      TURNWATCH_EXIT_ON_STALE_MOUNT: 'true'
       TURNWATCH_ALLOWED_HOST: turnwatch
       TURNWATCH_PUBLIC_URL: http://127.0.0.1:13338
       TURNWATCH_TRACE_URL: http://127.0.0.1:16686/trace/{traceId}
@@ -42,7 +44,8 @@ services:
     volumes:
       - turnwatch:/data
       - ${JOURNALS_DIR:-journals}:/journals:ro
-      # The journals, the groups' names, and when the shim was installed.
+      # The journals, the groups' names, and when the shim was installed. Do not mount the folders above these:
+      # they hold NanoClaw's .env, its channels' credentials and the socket that controls it.
       - <<: *mount
         source: ${NANOCLAW_DIR:?set it to the path of the NanoClaw install}/data/v2-sessions
         target: /nanoclaw/data/v2-sessions

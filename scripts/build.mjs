@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 
 const tsc = (...args) =>
@@ -35,3 +36,9 @@ buildSync({
   target: 'es2022',
   loader: { '.svg': 'copy' },
 });
+
+// This comes last. By it, `turnwatch doctor` knows a running service of another build.
+const digest = createHash('sha256');
+const built = readdirSync('dist', { recursive: true, encoding: 'utf8' }).filter((name) => /\.(js|css)$/.test(name));
+for (const name of built.sort()) digest.update(name).update(readFileSync(`dist/${name}`));
+writeFileSync('dist/service/build.js', `export const BUILD = '${digest.digest('hex').slice(0, 12)}';\n`);

@@ -50,6 +50,7 @@ export class Pipeline {
   private readonly awake: AwakeClock;
   private readonly roster: Roster;
   private polledAt = -Infinity;
+  private turnsMoved = false;
   private readEverything = false;
 
   constructor(
@@ -121,7 +122,10 @@ export class Pipeline {
       this.readEverything ||= !worked;
       if (polling) this.watchClocks();
       this.metrics.stepped(worked);
-      this.storeRuns();
+      if (this.storeRuns()) this.turnsMoved = true;
+      // Commands should see a turn begin or end at once. In a backlog, a commit for each slice would slow the reading.
+      if (this.turnsMoved && !worked) this.database.commitSoon();
+      this.turnsMoved &&= worked;
       this.consumers.save();
       return worked;
     });
@@ -148,7 +152,8 @@ export class Pipeline {
     this.consumers.watch(read().flatMap((tracked) => this.runs.openTurnsOf(tracked)));
   }
 
-  private storeRuns(): void {
+  /** Returns whether a turn has begun or ended, or changed in another way that a filter can see. */
+  private storeRuns(): boolean {
     const { database, forgotten, runs } = this;
     let storing: TrackedRun | undefined;
     function* changedTurns(): Generator<StoredTurn> {
@@ -162,7 +167,7 @@ export class Pipeline {
     }
     try {
       const exportAfter = this.options.exporting ? this.clock.monotonic() + EXPORT_DELAY_MS : 0;
-      if (saveTurns(database, changedTurns(), exportAfter)) database.commitSoon();
+      return saveTurns(database, changedTurns(), exportAfter);
     } catch (error) {
       // The step is undone. The next pipeline does it again without the run that cannot be stored.
       if (storing) this.options.setAside.add(storing, undefined, error);

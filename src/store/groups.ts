@@ -48,14 +48,6 @@ export class Groups {
   leave(id: string): void {
     this.database.run('UPDATE groups SET present = 0 WHERE present AND id = ?', id);
   }
-
-  /** Marks all others as gone, such as those whose folders went while the service was not running. */
-  keepOnly(presentIds: Iterable<string>): void {
-    this.database.run(
-      'UPDATE groups SET present = 0 WHERE present AND id NOT IN (SELECT value FROM json_each(?))',
-      JSON.stringify([...presentIds]),
-    );
-  }
 }
 
 /** Format 1 had a name on each run. A group starts with that of its latest run. */

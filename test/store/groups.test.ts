@@ -27,7 +27,7 @@ test('a group keeps its id through a rename, and its name after it has gone', ()
   for (const id of ['ag-1', 'ag-2', 'ag-3']) groups.see(id, id.toUpperCase());
   groups.see('ag-1', 'Home');
   groups.leave('ag-2');
-  groups.keepOnly(['ag-1', 'ag-2']);
+  groups.leave('ag-3');
   expect(groups.all()).toEqual([
     { id: 'ag-2', name: 'AG-2', present: false },
     { id: 'ag-3', name: 'AG-3', present: false },

@@ -78,6 +78,13 @@ describe('the compose file', () => {
     expect(sources.filter((source) => !existsSync(source))).toEqual([]);
   });
 
+  test('has turnwatch restarted, and so mounted anew, when a rollback replaces those folders', async () => {
+    expect((await stack()).turnwatch).toMatchObject({
+      environment: { TURNWATCH_EXIT_ON_STALE_MOUNT: 'true' },
+      restart: 'unless-stopped',
+    });
+  });
+
   test('gives Prometheus and Alertmanager configurations that their own tools accept', async () => {
     const { prometheus, alertmanager, turnwatch } = await stack();
     const { path, config } = configOf(prometheus);
