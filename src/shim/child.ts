@@ -68,6 +68,7 @@ function observeStderr(stderr: Readable, session: Pick<Session, 'observe' | 'clo
   const shown: Buffer[] = [];
   const sieve = new FrameSieve((bytes) => shown.push(bytes));
   const push = stderr.push.bind(stderr);
+  const readOn = (): unknown => stderr.read(0);
   stderr.push = (chunk: unknown, encoding?: BufferEncoding): boolean => {
     const bytes = bytesOf(chunk, encoding);
     if (!bytes) {
@@ -79,11 +80,13 @@ function observeStderr(stderr: Readable, session: Pick<Session, 'observe' | 'clo
     if (shown.length > 0)
       session.observe((observer) => shown.splice(0).forEach((part) => observer.read('stderr', part)));
     drainIfUnread(stderr, (hideFrames ? rest : bytes).length);
-    // Even an empty chunk is pushed, because that is what lets the stream read on.
-    return hideFrames ? push(rest) : push(chunk, encoding);
+    if (!hideFrames) return push(chunk, encoding);
+    // A stream that asked for data and got none stops asking. On Bun it would never read again, and Codex would block.
+    if (rest.length === 0) process.nextTick(readOn);
+    return push(rest);
   };
   // Bun reads nothing from a pipe until it is asked to.
-  stderr.read(0);
+  readOn();
 }
 
 /** With its log on, Codex fills a stderr that nobody reads, and then blocks. */
