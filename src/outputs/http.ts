@@ -30,6 +30,10 @@ export interface NoReply {
   timedOut: boolean;
 }
 
+export function isLoopback({ hostname }: URL): boolean {
+  return LOOPBACK.test(hostname);
+}
+
 function variable(name: string): string {
   return process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || '';
 }
@@ -96,13 +100,9 @@ export class HttpClient {
     }
   }
 
-  private dispatcherFor(
-    { hostname }: URL,
-    undici: Pick<typeof import('undici'), 'Agent' | 'EnvHttpProxyAgent'>,
-  ): Dispatcher {
+  private dispatcherFor(url: URL, undici: Pick<typeof import('undici'), 'Agent' | 'EnvHttpProxyAgent'>): Dispatcher {
     const [httpProxy, httpsProxy] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
-    if (LOOPBACK.test(hostname) || !(httpProxy || httpsProxy))
-      return (this.direct ??= new undici.Agent({ connect: this.tls }));
+    if (isLoopback(url) || !(httpProxy || httpsProxy)) return (this.direct ??= new undici.Agent({ connect: this.tls }));
     // Many proxies open tunnels only to port 443, so plain HTTP is handed to the proxy as a request.
     const options = { httpProxy, httpsProxy, noProxy: exemptHosts(), proxyTunnel: false, connect: this.tls };
     return (this.proxied ??= new undici.EnvHttpProxyAgent(options));

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { Courier } from '../outputs/notices/courier.js';
 import type { Thresholds } from '../core/incidents/alerts.js';
-import { Notifier } from '../outputs/notices/notifier.js';
+import { Announcer } from '../outputs/notices/announcer.js';
+import { beat } from '../outputs/notices/heartbeat.js';
 import type { Receiver } from '../outputs/notices/receivers.js';
-import { beat, BlindAlarm } from '../outputs/notices/self-watch.js';
+import { BlindAlarm } from '../outputs/notices/self-watch.js';
 import type { Quoter } from '../core/messages/entry.js';
 import type { Clock } from '../clock.js';
 import type { QueueReader } from '../ingest/queues/requests.js';
@@ -15,7 +15,7 @@ import { ExportQueue } from '../store/export-queue.js';
 import { Groups } from '../store/groups.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
-import { Outbox } from '../store/outbox.js';
+import { IncidentLog } from '../store/incidents.js';
 import type { Backend } from '../outputs/tracing/backend.js';
 import { SpanExport } from '../outputs/tracing/export.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
@@ -24,6 +24,7 @@ import { faultsOf, healthOf, type Health, type Status } from './health.js';
 import { Ledger } from './ledger.js';
 import { ledgerWarnings } from './ledger-status.js';
 import { MountWatch } from './mount-watch.js';
+import { Notices } from './notices.js';
 import { Pipeline } from './pipeline.js';
 import { QueueReading } from './queue-reading.js';
 import { Reading } from './reading.js';
@@ -62,12 +63,14 @@ export type Job = () => number | Promise<number>;
 export class Service {
   readonly lookup: Lookup;
   readonly waiting: Waiting;
+  readonly incidents: IncidentLog;
+  readonly announcer: Announcer;
   readonly queues: QueueReading;
   /** Undefined unless the operator asked for quotes. */
   readonly quote: Quoter | undefined;
   readonly jobs: Record<string, Job>;
   private readonly database: Database;
-  private readonly outbox: Outbox;
+  private readonly notices: Notices;
   private readonly exportQueue: ExportQueue | undefined;
   private readonly troubles: Troubles;
   private readonly nanoclaws: NanoClaw[];
@@ -83,13 +86,19 @@ export class Service {
     this.database = Database.openForWriting(options.data);
     this.lookup = new Lookup(this.database, clock, (run) => this.pipeline.runs.now(run));
     this.waiting = new Waiting(this.database, clock);
-    this.outbox = new Outbox(this.database);
+    this.incidents = new IncidentLog(this.database);
+    this.announcer = new Announcer(this.database, clock, receivers);
     this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
     this.queues = new QueueReading(this.nanoclaws, this.database, clock, options.queueReader);
     this.quote = options.quoteMessages ? this.queues.quote : undefined;
     this.setAside = new SetAside(options.log);
+    this.notices = new Notices(this.database, this.troubles, options, {
+      readUp: () => this.pipeline.caughtUp && !this.reading.behind,
+      blindGroups: () => this.blindGroups(),
+      quote: () => this.quote,
+    });
     this.reading = new Reading(() => this.newPipeline(), clock);
     this.coverage = new CoverageWatch(this.nanoclaws, this.database, clock);
     this.mounts = new MountWatch([...options.nanoclaw, ...options.journals], options.onStaleMount);
@@ -103,7 +112,7 @@ export class Service {
     if (backend) this.jobs.export = this.exportJob(backend);
     for (const receiver of receivers) {
       const alarm = new BlindAlarm(receiver, () => this.faults(), clock);
-      this.jobs[receiver.name] = this.courierJob(receiver);
+      this.jobs[receiver.name] = this.notices.courierJob(receiver);
       this.jobs[`${receiver.name} alarm`] = () => alarm.step();
     }
     if (heartbeatUrl) this.jobs.heartbeat = () => this.heartbeat(heartbeatUrl);
@@ -137,6 +146,7 @@ export class Service {
     // A counter that has been scraped must not go back if the service is killed.
     this.database.commitBatch();
     showStatus(this.status());
+    this.notices.showOpenIncidents();
     return this.pipeline.metrics.render(accept, this.pipeline.openTurns());
   }
 
@@ -158,7 +168,7 @@ export class Service {
   }
 
   private status(): Status {
-    const { clock, thresholds, receivers } = this.options;
+    const { clock, thresholds } = this.options;
     const { pipeline, troubles } = this;
     return {
       pipeline,
@@ -175,18 +185,13 @@ export class Service {
       behind: this.reading.behind,
       silentAfterSeconds: thresholds.silentAfterSeconds,
       exportQueue: this.exportQueue?.size(),
-      notices: receivers.map(({ name, fingerprint }) => ({
-        receiver: name,
-        fingerprint,
-        backlog: this.outbox.backlog(name, clock.wall()),
-      })),
+      notices: this.notices.backlogs(),
       storeBytes: this.database.sizeBytes,
     };
   }
 
   private newPipeline(): Pipeline {
-    const { clock, journals, drills, thresholds, receivers, backend } = this.options;
-    const publicUrl = (): string => this.options.publicUrl();
+    const { clock, journals, drills, thresholds, backend } = this.options;
     return new Pipeline(this.database, clock, {
       roots: [
         ...this.nanoclaws.map((nanoclaw) => ({ path: nanoclaw.sessions, nanoclaw })),
@@ -197,13 +202,7 @@ export class Service {
       exporting: backend !== undefined,
       consumers: (series) => [
         new Ledger(this.database, clock, (chat) => this.queues.sessionActive(chat)),
-        new Notifier(this.database, this.outbox, clock, {
-          receivers,
-          thresholds,
-          publicUrl,
-          startedAt: this.started.wall,
-          dropped: (receiver, count) => series.add(METRICS.noticesDropped, [receiver], count),
-        }),
+        this.notices.consumer(series),
       ],
       troubles: this.troubles,
       setAside: this.setAside,
@@ -223,30 +222,13 @@ export class Service {
     return () => spanExport.step();
   }
 
-  private courierJob(receiver: Receiver): Job {
-    const { name } = receiver;
-    const courier = new Courier(receiver, this.outbox, this.options.clock, {
-      sent: (notices) => {
-        this.pipeline.series.add(METRICS.noticesSent, [name], notices);
-        this.troubles.resolve(name);
-      },
-      failed: (why) => {
-        this.pipeline.series.add(METRICS.noticeFailures, [name]);
-        this.troubles.report(name, `a notice did not reach ${name} (${why}); it is kept and sent again`);
-      },
-      caughtUp: () => this.pipeline.caughtUp,
-      publicUrl: () => this.options.publicUrl(),
-    });
-    return () => courier.step();
-  }
-
   /** A service that cannot deliver its notices is as good as dead, so that stops the heartbeat too. */
   private heartbeat(url: string): Promise<number> {
     const { troubles, options } = this;
     const mute = options.receivers.length > 0 && options.receivers.every(({ name }) => troubles.of(name));
     const reading = this.reading.lastPollAt !== undefined && this.faults().length + this.blindGroups().length === 0;
     return beat(url, reading && !mute, (failure) => {
-      if (failure) troubles.report('heartbeat', `the heartbeat URL could not be reached (${failure.why})`);
+      if (failure) troubles.report('heartbeat', `the heartbeat was not taken (${failure.why})`);
       else troubles.resolve('heartbeat');
     });
   }

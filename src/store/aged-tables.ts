@@ -10,7 +10,9 @@ export interface AgedTable {
 
 /** The tables whose rows retention removes by age. */
 export const AGED_TABLES: AgedTable[] = [
-  { table: 'notices', column: 'made_at' },
+  { table: 'notices', column: 'posted_at' },
+  { table: 'notice_threads', column: 'begun_at' },
+  { table: 'incidents', column: 'closed_at', keepDays: 731 },
   // A message is listed for a week. A task's runs are kept for longer, so that a weekly one can fail twice in a row.
   { table: 'waiting', column: 'leaves_at', key: 'chat, id', keepDays: 1 },
   { table: 'deliveries', column: 'at', key: 'run, serial, id', keepDays: 8 },

@@ -32,7 +32,6 @@ export function* prune(database: Database, index: Mirror, retention: Retention):
     const sql = `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${column} < ? LIMIT ${BATCH})`;
     while (database.run(sql, now - keepDays * DAY_MS).changes > 0) yield;
   }
-  database.run(`DELETE FROM meta WHERE key LIKE 'hold %' AND value < ?`, horizon);
   while (database.get<{ freelist_count: number }>('PRAGMA freelist_count')!.freelist_count > BATCH) {
     database.exec(`PRAGMA incremental_vacuum(${BATCH})`);
     yield;

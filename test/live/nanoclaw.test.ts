@@ -72,7 +72,7 @@ test('a stall under Bun is opened and closed once on Telegram and the webhook, a
   ]);
   expect(webhook.requests.map(({ json }) => json)).toMatchObject([
     { kind: 'turn_silent', turnId: turn!.id, messagesAtRisk: 2 },
-    { kind: 'ended', closes: true, messagesMissing: 2 },
+    { kind: 'ended', closes: false, messagesMissing: 3 },
   ]);
   expect(telegram.requests.map(({ json }) => json.text)).toEqual(webhook.requests.map(({ json }) => json.message));
 

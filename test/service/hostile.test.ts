@@ -93,7 +93,7 @@ test("a group's open turns are capped, and its flood neither hides nor delays an
   expect(await harness.metric('open_turns', { group: 'evil' })).toBeLessThanOrEqual(2020);
   expect(await refusals(harness, 'too_many_turns')).toBeGreaterThan(2900);
   expect(harness.sent).toMatchObject([
-    { kind: 'summary', message: expect.stringContaining('family: a turn has been silent for over 300 s (1 turn)') },
+    { kind: 'turn_silent', title: expect.stringMatching(/family.*: a turn has been silent for over 300 s/) },
   ]);
 });
 

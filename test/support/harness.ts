@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { thresholdsFor } from '../../src/core/incidents/alerts.js';
 import type { Failure } from '../../src/outputs/notices/receivers.js';
-import type { Message } from '../../src/outputs/notices/summary.js';
+import type { Message } from '../../src/outputs/notices/notice.js';
 import { buildApp, type AppOptions } from '../../src/server/app.js';
 import { Service, type ServiceOptions } from '../../src/service/service.js';
 import { FakeClock } from './clock.js';

@@ -196,3 +196,15 @@ export const PROMETHEUS_ALERTS = {
     summary: (subject) => `${subject}: notices are not being delivered`,
   },
 } satisfies Record<string, AlertDefinition<Limits>>;
+
+export const ALL_ALERTS = { ...ALERTS, ...NEW_ALERTS, ...PROMETHEUS_ALERTS };
+
+export type AlertSettings = Thresholds & Limits;
+export type AnyAlert = AlertDefinition<AlertSettings>;
+
+/** The more pressing, the lower. */
+export const RANK = { critical: 0, warning: 1, info: 2 };
+
+export function alertNamed(name: string): AnyAlert {
+  return Object.values(ALL_ALERTS).find((alert) => alert.name === name)!;
+}

@@ -1,12 +1,12 @@
 import type { Cause } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isFailure, isMissing, type Outcome } from '../turns/turn.js';
-import { ALERTS, NEW_ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
+import { isFailure, isMissing, type Outcome, type Phase } from '../turns/turn.js';
+import { ALL_ALERTS as ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
 
 // Which alert an ending or a silence is. The notices, the metrics and the pages all ask here.
 
 /** Waits in which the answer is being held on purpose, so that a restart would only begin them again. */
-export const HELD_WAITS: readonly string[] = ['review', 'safety_check'];
+export const HELD_WAITS: readonly Phase[] = ['review', 'safety_check'];
 
 export interface EndingFacts {
   outcome: Outcome;
@@ -22,22 +22,44 @@ export function alertForEnding(ending: EndingFacts): AlertDefinition | undefined
   if (cause === 'usage_limit') return ALERTS.usageLimitReached;
   if (outcome === 'timeout') return ALERTS.turnTimedOut;
   if (isFailure(outcome)) return ALERTS.turnFailed;
-  if (TOLD_WARNINGS.some((kind) => warnings.includes(kind))) return NEW_ALERTS.turnWarning;
+  if (TOLD_WARNINGS.some((kind) => warnings.includes(kind))) return ALERTS.turnWarning;
   return messagesMissing > 0 ? ALERTS.steersLost : undefined;
 }
 
 /** `wait` is the turn's phase or, if it waits for a sub-agent, what that one waits for. */
-export function alertForStall(wait: string): AlertDefinition {
+export function alertForStall(wait: Phase): AlertDefinition {
   if (wait === 'tool') return ALERTS.toolSilent;
-  return HELD_WAITS.includes(wait) ? NEW_ALERTS.turnHeld : ALERTS.turnSilent;
+  return HELD_WAITS.includes(wait) ? ALERTS.turnHeld : ALERTS.turnSilent;
+}
+
+export interface SilenceFacts {
+  silenceSeconds: number;
+  /** 0 if the request in flight has been acknowledged, or that cannot be seen. */
+  unacknowledgedSeconds: number;
+  acknowledged: boolean;
+  followUpWaiting: boolean;
+}
+
+/** The warning, if any, for a silence that is not a stall yet. A model that has acknowledged may well be thinking. */
+export function earlyAlertFor(silence: SilenceFacts, thresholds: Thresholds): AlertDefinition | undefined {
+  const { silenceSeconds, unacknowledgedSeconds, acknowledged, followUpWaiting } = silence;
+  if (unacknowledgedSeconds >= thresholds.ackTimeoutSeconds) return ALERTS.unacknowledged;
+  const overdue = followUpWaiting && !acknowledged && silenceSeconds >= thresholds.followUpAfterSeconds;
+  return overdue ? ALERTS.followUpWaiting : undefined;
 }
 
 /** The alert that a turn is, whether it is open or has ended. A healthy turn is none. */
 export function alertForTurn(record: TurnRecord, thresholds: Thresholds): AlertDefinition | undefined {
-  const { outcome, cause, phase, steers, silenceSeconds } = record;
-  if (outcome !== 'open') return alertForEnding({ outcome, cause, messagesMissing: steers.filter(isMissing).length });
-  const wait = phase ?? 'model';
-  if (silenceSeconds >= thresholds.silentAfterSeconds) return alertForStall(wait);
-  const keptWaiting = wait !== 'tool' && steers.some(({ waiting }) => waiting);
-  return keptWaiting && silenceSeconds >= thresholds.followUpAfterSeconds ? ALERTS.followUpWaiting : undefined;
+  const { outcome, steers, silenceSeconds, acknowledged } = record;
+  if (outcome !== 'open') return alertForEnding({ ...record, messagesMissing: steers.filter(isMissing).length });
+  const wait = record.subagentPhase ?? record.phase ?? 'model';
+  if (silenceSeconds >= thresholds.silentAfterSeconds || record.stalls.at(-1)?.recovered === false)
+    return alertForStall(wait);
+  const silence = {
+    silenceSeconds,
+    unacknowledgedSeconds: acknowledged === false ? silenceSeconds : 0,
+    acknowledged: acknowledged === true,
+    followUpWaiting: wait !== 'tool' && steers.some(({ waiting }) => waiting),
+  };
+  return earlyAlertFor(silence, thresholds);
 }

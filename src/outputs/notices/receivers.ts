@@ -1,22 +1,26 @@
-import { digest } from '../../core/turns/ids.js';
-import type { Message } from './summary.js';
+import { fields } from '../../json.js';
+import { HttpClient, retryAfterMs, type HttpReply, type NoReply } from '../http.js';
+import type { Message } from './notice.js';
 
 export const RECEIVERS = ['telegram', 'webhook'] as const;
 
-const TIMEOUT_MS = 10_000;
-const DISCORD_CHARACTERS = 2000;
-const TELEGRAM_CHARACTERS = 4096;
+/** A receiver may act on a notice long before it answers, and each try that is given up on would be another copy. */
+const TIMEOUT_MS = 60_000;
 
-export interface ReceiverSettings {
-  telegram?: { apiUrl: string; token: string; chatId: string };
-  webhook?: string;
+const client = new HttpClient();
+
+/** Lets a receiver keep the notices of one incident together. */
+export interface Thread {
+  /** What it gave to `begin` for an earlier notice. */
+  first: string | undefined;
+  begin(first: string): void;
 }
 
 export interface Receiver {
   name: (typeof RECEIVERS)[number];
   /** Lets `doctor` tell whether the service has the same settings. It is too short to give them away. */
   fingerprint: string;
-  send(message: Message): Promise<Failure | undefined>;
+  send(message: Message, thread?: Thread): Promise<Failure | undefined>;
 }
 
 /** It is safe to log: it holds neither the URL nor anything that the other side said. */
@@ -26,81 +30,26 @@ export interface Failure {
   retryAfterMs?: number;
 }
 
-/** Telegram and Discord put the seconds to wait in the body, and Slack in the header. */
-async function retryAfterMs(response: Response): Promise<number | undefined> {
-  const body = (await response.json().catch(() => null)) as {
-    retry_after?: unknown;
-    parameters?: { retry_after?: unknown };
-  } | null;
-  const given = body?.parameters?.retry_after ?? body?.retry_after ?? response.headers.get('retry-after') ?? undefined;
-  const ms = typeof given === 'string' && /[a-z]/i.test(given) ? Date.parse(given) - Date.now() : Number(given) * 1000;
-  return ms > 0 ? ms : undefined;
+export function post(url: string, body: object): Promise<HttpReply | NoReply> {
+  const headers = { 'content-type': 'application/json' };
+  return client.send(url, { headers, body: JSON.stringify(body), timeoutMs: TIMEOUT_MS });
 }
 
-/** Makes one request to a URL that is a secret: a POST with a body, else a GET. */
-export async function call(target: string, body?: object): Promise<Failure | undefined> {
+/** The reply's body, if that is a JSON object. */
+export function answerIn(reply: HttpReply | NoReply): Record<string, unknown> {
   try {
-    const url = new URL(target);
-    const headers: Record<string, string> = body ? { 'content-type': 'application/json' } : {};
-    if (url.username || url.password) {
-      headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`;
-      url.username = url.password = '';
-    }
-    // A redirect would turn the POST into a GET, and its 200 would pass for delivery.
-    const response = await fetch(url, {
-      method: body ? 'POST' : 'GET',
-      headers,
-      body: JSON.stringify(body),
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    if (!response.ok)
-      return { why: `HTTP ${response.status}`, status: response.status, retryAfterMs: await retryAfterMs(response) };
-    await response.body?.cancel();
-    return undefined;
-  } catch (error) {
-    const { name, cause } = error as Error & { cause?: { code?: string } };
-    return { why: cause?.code ?? (name === 'TimeoutError' ? 'no answer in 10 s' : 'the request could not be made') };
+    return 'body' in reply ? fields(JSON.parse(reply.body.toString())) : {};
+  } catch {
+    return {};
   }
 }
 
-/** One body for all: our own fields, `text` as Slack reads it, and `content` as Discord does. Each ignores the rest. */
-function webhookBody(message: Message): object {
-  const text = message.message.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  // Only turnwatch's own links stand alone on a line, and they must stay as they are.
-  const lines = message.message
-    .split('\n')
-    .map((line) => (/^https?:\/\/\S+$/.test(line) ? line : line.replace(/[\\*_~`|[\]<]|^[>#-]/g, '\\$&')));
-  return {
-    ...message,
-    text,
-    mrkdwn: false,
-    content: lines.join('\n').slice(0, DISCORD_CHARACTERS),
-    allowed_mentions: { parse: [] },
-  };
-}
-
-export function receiversFor({ telegram, webhook }: ReceiverSettings): Receiver[] {
-  const receivers: Receiver[] = [];
-  if (telegram) {
-    const { apiUrl, token, chatId } = telegram;
-    // With no parse_mode, Telegram shows every character as it is.
-    const body = (text: string): object => ({
-      chat_id: chatId,
-      text: text.slice(0, TELEGRAM_CHARACTERS),
-      link_preview_options: { is_disabled: true },
-    });
-    receivers.push({
-      name: 'telegram',
-      fingerprint: digest(apiUrl, token, chatId).slice(0, 4),
-      send: ({ message }) => call(`${apiUrl}/bot${token}/sendMessage`, body(message)),
-    });
-  }
-  if (webhook)
-    receivers.push({
-      name: 'webhook',
-      fingerprint: digest(webhook).slice(0, 4),
-      send: (message) => call(webhook, webhookBody(message)),
-    });
-  return receivers;
+export function failureOf(reply: HttpReply | NoReply): Failure | undefined {
+  if ('why' in reply) return { why: reply.why };
+  const { status, headers } = reply;
+  if (status < 300) return undefined;
+  // Telegram and Discord put the seconds to wait in the body, and Slack in the header.
+  const answer = answerIn(reply);
+  const askedMs = Number(fields(answer.parameters).retry_after ?? answer.retry_after) * 1000;
+  return { why: `HTTP ${status}`, status, retryAfterMs: askedMs > 0 ? askedMs : retryAfterMs(headers) };
 }

@@ -1,72 +1,67 @@
+import { randomUUID } from 'node:crypto';
 import { plural } from '../../core/explain/wording.js';
-import type { Notice } from './notice.js';
+import { RANK } from '../../core/incidents/alerts.js';
+import type { Bulletin, Notice, OwnKind } from './notice.js';
+import { linkOrCommand, timeWords } from './words/phone.js';
 
 /** Discord takes 2,000 characters, the least of the receivers. Escaping and a last line need the rest. */
 const MAX_SUMMARY_CHARACTERS = 1700;
-const MAX_LISTED_NOTICES = 100;
-const RANK = { critical: 0, warning: 1, info: 2 };
 
-type OwnKind = 'test' | 'blind' | 'seeing';
-
-/** What is sent in one request: a notice, or several folded into one. */
-export type Message =
-  Notice | { kind: 'summary' | OwnKind; title: string; message: string; count: number; notices: Notice[] };
-
-/** A message that is about no turn. */
-export function aboutTurnwatch(kind: OwnKind, title: string, body: string): Message {
-  return { kind, title, message: `${title}\n${body}`, count: 0, notices: [] };
+/** A message about turnwatch itself. Give `blind` and the `seeing` that follows it the same `incidentId`. */
+export function aboutTurnwatch(
+  kind: OwnKind,
+  title: string,
+  body: string,
+  incidentId: string = randomUUID(),
+): Bulletin {
+  const [severity, closes] = [kind === 'blind' ? 'critical' : 'info', kind !== 'blind'] as const;
+  const message = `${title}\n${body}`;
+  return { id: `${incidentId}/${kind}`, incidentId, kind, severity, closes, title, message, count: 0, notices: [] };
 }
 
-/** One line for all the notices with the same headline, so that a flood from one group cannot bury another's. */
-function digest(notices: Notice[]): string[] {
-  const alike = new Map<string, Notice[]>();
-  for (const notice of notices) {
-    if (!alike.has(notice.title)) alike.set(notice.title, []);
-    alike.get(notice.title)!.push(notice);
-  }
-  return [...alike.values()]
-    .sort((a, b) => RANK[a[0]!.severity] - RANK[b[0]!.severity])
-    .map((same) => {
-      const total = (count: (notice: Notice) => number): number => same.reduce((sum, notice) => sum + count(notice), 0);
-      const [atRisk, missing] = [total((notice) => notice.messagesAtRisk), total((notice) => notice.messagesMissing)];
-      const causes = [...new Set(same.flatMap((notice) => notice.cause ?? []))];
-      const details = [
-        plural(same.length, 'turn'),
-        ...causes,
-        atRisk > 0 && `${plural(atRisk, 'message')} at risk`,
-        missing > 0 && `${plural(missing, 'message')} to send again`,
-      ];
-      return `${same[0]!.title} (${details.filter(Boolean).join(', ')})\n${same.at(-1)!.url}`;
-    });
+/** Why notices go together. */
+export type Occasion = 'many' | 'late' | 'missed';
+
+export interface Pile {
+  id: string;
+  occasion: Occasion;
+  /** One for each of the most pressing incidents. */
+  notices: Notice[];
+  /** How many incidents there are in all, and how many notices they were owed. */
+  incidents: number;
+  count: number;
+  /** When the first of it happened. */
+  since: number;
 }
 
-/** Why notices go together, and the summary's title after their number. */
-const OCCASIONS = {
-  many: 'notices from turnwatch',
-  late: 'notices that could not be delivered at the time, oldest first',
-  repeats: 'more turns failed in the last 10 minutes',
-  missed: 'incidents ended while turnwatch was not running',
-};
-export type Occasion = keyof typeof OCCASIONS;
+function titleOf({ occasion, incidents, since }: Pile, now: number): string {
+  const from = `${plural(incidents, 'incident')} since ${timeWords(since, now, true)}`;
+  if (occasion === 'missed') return `turnwatch has caught up: ${from}`;
+  return occasion === 'late' ? `turnwatch could not reach you at the time: ${from}` : `${incidents} incidents at once`;
+}
 
-export function summarise(notices: Notice[], occasion: Occasion, publicUrl: string): Message {
-  const [first] = notices as [Notice];
-  if (notices.length === 1)
-    return occasion === 'late'
-      ? { ...first, message: `${first.message}\nThis could not be delivered at the time.` }
-      : first;
-  const title = `${notices.length} ${OCCASIONS[occasion]}`;
-  const whole = notices.map((notice) => notice.message);
-  const fits = whole.join('\n\n').length < MAX_SUMMARY_CHARACTERS - title.length;
-  const parts = fits && occasion !== 'repeats' ? whole : digest(notices);
-  let message = title;
-  for (const [index, part] of parts.entries()) {
-    if (message.length + part.length > MAX_SUMMARY_CHARACTERS) {
-      message += `\n\nAnd ${parts.length - index} more: ${publicUrl}/`;
-      break;
-    }
-    message += `\n\n${part}`;
+function oneLine({ title, time, messagesMissing }: Notice, now: number): string {
+  const toDo = messagesMissing > 0 ? `, ${plural(messagesMissing, 'message')} to see to` : '';
+  return `${title} (${timeWords(Date.parse(time), now)}${toDo})`;
+}
+
+/** As many notices as fit are given whole, the most pressing first. The others get a line each, or are counted. */
+export function summarise(pile: Pile, now: number, publicUrl: string): Bulletin {
+  const { id, notices, incidents, count } = pile;
+  const title = titleOf(pile, now);
+  const parts = notices.map((notice) => oneLine(notice, now));
+  const fits = (): boolean => [title, ...parts].join('\n\n').length <= MAX_SUMMARY_CHARACTERS;
+  while (!fits()) parts.pop();
+  let whole = 0;
+  for (; whole < parts.length; whole++) {
+    const [line] = parts.splice(whole, 1, notices[whole]!.message);
+    if (fits()) continue;
+    parts[whole] = line!;
+    break;
   }
-  const listed = notices.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]).slice(0, MAX_LISTED_NOTICES);
-  return { kind: 'summary', title, message, count: notices.length, notices: listed };
+  const more = incidents > parts.length ? `And ${incidents - parts.length} more. ` : '';
+  if (whole < incidents) parts.push(`${more}Who is waiting: ${linkOrCommand(`${publicUrl}/`, 'turnwatch waiting')}`);
+  const severity = notices.map((notice) => notice.severity).sort((a, b) => RANK[a] - RANK[b])[0] ?? 'info';
+  const message = [title, ...parts].join('\n\n');
+  return { id, incidentId: null, kind: 'summary', severity, closes: false, title, message, count, notices };
 }

@@ -2,7 +2,6 @@ import { EXPORT_COUNTS } from '../export-queue.js';
 import { FORGOTTEN_RUNS_TABLE } from '../forgotten.js';
 import { GROUPS_TABLE } from '../groups.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
-import { TOLD_TABLE } from '../told.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import { METRIC_TABLES } from './metrics.js';
 import type { MigrationStep } from './step.js';
@@ -13,9 +12,8 @@ export const FORMAT_2: MigrationStep[] = [
   // This comes first: the steps after it may look groups up.
   ...GROUPS_TABLE,
   ...METRIC_TABLES,
-  INCIDENT_TABLES,
+  ...INCIDENT_TABLES,
   LEDGER_TABLES,
-  TOLD_TABLE,
   FORGOTTEN_RUNS_TABLE,
   // The steps above see turns and runs as format 1 had them. Those below see format 2, through `storedTurns`.
   ...TURN_TABLES,

@@ -1,0 +1,47 @@
+import { diagnose } from '../explain/diagnosis.js';
+import { messageCount } from '../messages/entry.js';
+import { recordOf } from '../turns/record.js';
+import { silenceOf } from '../turns/silence.js';
+import type { Source } from '../turns/source.js';
+import { endOf, isFailure, isMissing, isWaiting, underlyingPhase, workFollowed, type Turn } from '../turns/turn.js';
+import { mainPhase } from '../turns/wait.js';
+import type { TurnBrief } from './incident.js';
+
+export function keyOf({ run }: Pick<Source, 'run'>, { serial }: Turn): string {
+  return `${run}/${serial}`;
+}
+
+/** `now` is on the run's clock, and `time` is the same moment as a wall time. */
+export function briefOf(turn: Turn, source: Source, now: number, time: number, drill: boolean): TurnBrief {
+  const seconds = (ms: number): number => Math.round(ms) / 1000;
+  const end = endOf(turn);
+  const { request, subagentPhase } = turn.wait;
+  const phase = end ? turn.wait.phase : mainPhase(turn, now);
+  const troubled = end !== undefined && (isFailure(end.outcome) || turn.warnings.length > 0);
+  return {
+    key: keyOf(source, turn),
+    id: turn.id,
+    groupId: source.groupId,
+    conversation: source.folder,
+    nanoclaw: turn.nanoclaw,
+    inSession: source.folder.endsWith('/.turnwatch'),
+    requeues: turn.rescue?.rules.includes('requeued') === true,
+    byTask: turn.startedBy === 'task',
+    drill,
+    time,
+    outcome: end?.outcome ?? 'open',
+    cause: end?.cause ?? null,
+    httpStatus: end?.status ?? null,
+    phase,
+    wait: phase === 'subagent' ? underlyingPhase({ phase, subagentPhase }) : phase,
+    silenceSeconds: seconds(silenceOf(turn, now)),
+    secondsLeft: !end && turn.deadline !== undefined && turn.deadline > now ? seconds(turn.deadline - now) : null,
+    acknowledged: request?.acknowledged === undefined ? null : request.acknowledged !== null,
+    lastFrameSeconds: request?.lastFrame === undefined ? null : seconds(now - request.lastFrame),
+    worked: workFollowed(turn.prompt),
+    followUpsAtRisk: messageCount(turn.steers.filter((steer) => steer.fate === 'pending' || isWaiting(steer))),
+    followUpsMissing: messageCount(turn.steers.filter(isMissing)),
+    warnings: turn.warnings.map(({ kind }) => kind),
+    nextStep: troubled ? diagnose(recordOf(turn, now)).nextStep : null,
+  };
+}

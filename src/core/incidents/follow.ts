@@ -1,0 +1,109 @@
+import type { RunEvent, TurnEvent } from '../turns/events.js';
+import { currentStall, keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
+import type { OpenTurn, Source } from '../turns/source.js';
+import { isRunning, isSettled, underlyingPhase, type Turn } from '../turns/turn.js';
+import { MINUTE_MS, type Book } from './book.js';
+import { briefOf, keyOf } from './brief.js';
+import { endingRetracted, turnEnded } from './endings.js';
+import { limitRead, logSeen, retriedUnseen } from './forewarnings.js';
+import type { TurnBrief } from './incident.js';
+import { tellWarnings } from './one-offs.js';
+import { page, silenceOver, warnEarly } from './silences.js';
+import { earlyAlertFor } from './which-alert.js';
+
+/** A turn's own dates are trusted unless they are further than this from the service's clock. */
+const CLOCKS_AGREE_MS = 2 * MINUTE_MS;
+const OF_INTEREST = new Set(['stall_ended', 'startup_succeeded', 'turn_settled', 'warned', 'ending_retracted']);
+
+/** Reads the fold's events and the open turns, and hands what matters to the rules. */
+export class Follower {
+  /** What to add to a time on the run's clock to get the wall time, for each turn that has been seen running. */
+  private readonly offsets = new WeakMap<Turn, number>();
+
+  constructor(
+    private readonly book: Book,
+    private readonly isDrill: (source: Source) => boolean,
+  ) {}
+
+  consume(event: RunEvent, source: Source): void {
+    const { book } = this;
+    if (event.type === 'rate_limit') {
+      const { window, usedPercent, resetsAt } = event.limit;
+      const reading = { groupId: source.groupId, usedPercent, resetsAt: resetsAt ? resetsAt * 1000 : null };
+      if (!this.isDrill(source)) limitRead(book, window, { ...reading, time: Math.min(event.time, book.now) });
+    } else if (OF_INTEREST.has(event.type) && !event.turn.parent) {
+      const time = this.timeOf(event);
+      if (!book.isOld(time) || book.memories.turns.get(keyOf(source, event.turn)))
+        this.apply(event, briefOf(event.turn, source, event.at, time, this.isDrill(source)));
+    }
+  }
+
+  watch({ turn, source, now, alive }: OpenTurn): void {
+    if (!isRunning(turn)) return;
+    const { book } = this;
+    if (alive) this.offsets.set(turn, book.now - now);
+    const watched = book.memories.turns.get(keyOf(source, turn));
+    const silenceSeconds = silenceOf(turn, now) / 1000;
+    // A drill has a shorter threshold of its own, which shows in its stalls.
+    const stalled = silenceSeconds >= book.settings.silentAfterSeconds || currentStall(turn) !== undefined;
+    const early = stalled ? undefined : this.earlyAlertOf(turn, now);
+    if (!watched?.silence && !stalled && !early) return;
+
+    const brief = briefOf(turn, source, now, book.now, this.isDrill(source));
+    if (watched?.silence && turn.lastProgress > watched.silence.since) silenceOver(book, brief);
+    // This is for the notices to read. It changes at every poll, so it is not worth storing.
+    else if (watched) watched.brief = brief;
+    // A journal that has not been heard from may be long dead, and opens no incident.
+    if (alive && stalled) page(book, brief, turn.lastProgress);
+    else if (alive && early) warnEarly(book, brief, turn.lastProgress, early);
+  }
+
+  private earlyAlertOf(turn: Turn, now: number): ReturnType<typeof earlyAlertFor> {
+    const silence = {
+      silenceSeconds: silenceOf(turn, now) / 1000,
+      unacknowledgedSeconds: unacknowledgedFor(turn, now) / 1000,
+      acknowledged: typeof turn.wait.request?.acknowledged === 'number',
+      followUpWaiting: keepsFollowUpWaiting(turn),
+    };
+    // A rescue that works sends no notice.
+    const beingRescued = rescueIsTrying(turn) && (silence.unacknowledgedSeconds > 0 || turn.rescues.length > 0);
+    return beingRescued ? undefined : earlyAlertFor(silence, this.book.settings);
+  }
+
+  /** A turn is dated when it begins. If the wall clock jumps or the host sleeps after that, its dates are off. */
+  private timeOf({ turn, at, time }: TurnEvent): number {
+    const seen = at + (this.offsets.get(turn) ?? time - at);
+    return Math.min(this.book.now, Math.abs(seen - time) > CLOCKS_AGREE_MS ? seen : time);
+  }
+
+  private apply(event: TurnEvent, brief: TurnBrief): void {
+    const { book } = this;
+    const { turn } = event;
+    const running = { ...brief, outcome: 'open', cause: null, nextStep: null } as const;
+    switch (event.type) {
+      case 'stall_ended': {
+        // A stall can pass the threshold and end between two polls, as one over SSE does. It is told all the same.
+        const { stall, at } = event;
+        const silenceSeconds = Math.round(at - stall.start) / 1000;
+        if (!book.memories.turns.get(brief.key)?.silence?.paged)
+          page(book, { ...running, phase: stall.phase, wait: underlyingPhase(stall), silenceSeconds }, stall.start);
+        if (stall.end !== undefined) silenceOver(book, { ...running, silenceSeconds: 0 });
+        return;
+      }
+      case 'startup_succeeded':
+        silenceOver(book, running);
+        return book.memories.turns.delete(brief.key);
+      case 'turn_settled':
+        turnEnded(book, brief);
+        if (turn.kind === 'turn') logSeen(book, brief, turn.logAvailable);
+        if (!turn.firstError)
+          retriedUnseen(book, brief, turn.faults.filter((fault) => fault.retried && !fault.reported).length);
+        return;
+      case 'warned':
+        if (isSettled(turn)) tellWarnings(book, brief, [event.warning.kind]);
+        return;
+      default:
+        return endingRetracted(book, running);
+    }
+  }
+}

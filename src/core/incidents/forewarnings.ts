@@ -1,0 +1,58 @@
+import { ALL_ALERTS as ALERTS } from './alerts.js';
+import { DAY_MS, type Book, type LimitReading } from './book.js';
+import type { Condition } from './conditions.js';
+import { groupMemory } from './endings.js';
+import type { TurnBrief } from './incident.js';
+import { firstInADay, tellOnce } from './one-offs.js';
+
+// Signs of trouble that has not cost an answer yet.
+
+/** Call it only for a turn whose client got no error: one that did has been told of as a failure. */
+export function retriedUnseen(book: Book, turn: TurnBrief, retries: number): void {
+  const { groupId, time } = turn;
+  if (retries === 0 || turn.drill || book.isOld(time)) return;
+  const { hiddenRetriesPerDay } = book.settings;
+  const memory = groupMemory(book, groupId);
+  memory.retriedAt = [...memory.retriedAt, ...Array<number>(Math.min(retries, hiddenRetriesPerDay)).fill(time)]
+    .filter((retriedAt) => book.since(retriedAt) < DAY_MS)
+    .sort((a, b) => a - b)
+    .slice(-hiddenRetriesPerDay);
+  if (memory.retriedAt.length >= hiddenRetriesPerDay && firstInADay(book, `hidden_retries/${groupId}`))
+    tellOnce(book, { kind: 'hidden_retries', alert: ALERTS.hiddenRetries, groupId, time, turn });
+}
+
+export function logSeen(book: Book, { groupId, time, drill }: TurnBrief, available: boolean): void {
+  const memory = groupMemory(book, groupId);
+  if (!drill && (time >= (memory.log?.time ?? 0) || memory.log!.time > book.now)) memory.log = { time, available };
+}
+
+/** The groups whose latest turn ran without Codex's log. */
+export function logsMissing(book: Book): Condition[] {
+  return [...book.memories.groups.entries()].flatMap(([groupId, { log }]) =>
+    log?.available === false ? { kind: 'log_missing', groupId, since: log.time } : [],
+  );
+}
+
+export function limitRead(book: Book, window: string, reading: LimitReading): void {
+  const key = `${reading.groupId}/${window}`;
+  const known = book.memories.limits.get(key)?.time ?? 0;
+  if (!book.isOld(reading.time) && (reading.time >= known || known > book.now)) book.memories.limits.set(key, reading);
+}
+
+/** The fullest window that has not reset yet. Of two that are equally full, it is the one that resets last. */
+export function fullestLimit(book: Book, groupIds?: string[]): LimitReading | undefined {
+  return [...book.memories.limits.entries()]
+    .map(([, reading]) => reading)
+    .filter(
+      ({ groupId, time, resetsAt }) => (resetsAt ?? time + DAY_MS) > book.now && groupIds?.includes(groupId) !== false,
+    )
+    .sort((a, b) => b.usedPercent - a.usedPercent || (b.resetsAt ?? 0) - (a.resetsAt ?? 0))[0];
+}
+
+/** The limit is the account's, so all groups share one incident. It is no news once the limit has been reached. */
+export function headroomLow(book: Book): Condition[] {
+  const fullest = fullestLimit(book);
+  if (!fullest || fullest.usedPercent < 100 - book.settings.headroomPercent) return [];
+  if (book.openOn({ key: 'usage_limit' }) && !book.openOn({ key: 'headroom_low/' })) return [];
+  return [{ kind: 'headroom_low', since: fullest.time }];
+}

@@ -1,0 +1,58 @@
+import type { Entry } from '../messages/entry.js';
+import type { FailingTask, Undelivered } from '../messages/troubles.js';
+import { ALL_ALERTS as ALERTS } from './alerts.js';
+import { DAY_MS, touch, type Book } from './book.js';
+import { FORGET_AFTER_MS } from './closing.js';
+import { failuresIn } from './incident.js';
+import { tellOnce } from './one-offs.js';
+import { sharedSubject } from './subjects.js';
+
+// What only NanoClaw's queues show. The ledger lists each thing for as long as it is true, and it is told once.
+
+function isNew(book: Book, key: string, time: number): boolean {
+  if (book.isOld(time) || time <= (book.memories.marks.get(key) ?? 0)) return false;
+  book.memories.marks.set(key, time);
+  return true;
+}
+
+export function repliesUndelivered(book: Book, chats: Undelivered[]): void {
+  for (const { groupId, chat, at, count } of chats)
+    if (isNew(book, `undelivered/${chat}`, at))
+      tellOnce(book, { kind: 'undelivered', alert: ALERTS.undelivered, groupId, time: at, detail: { count } });
+}
+
+/** `since` is when NanoClaw gave up on the message. */
+export function messagesDropped(book: Book, messages: Pick<Entry, 'groupId' | 'since'>[]): void {
+  for (const { groupId, since } of messages.toSorted((a, b) => b.since - a.since))
+    if (isNew(book, `dropped/${groupId}`, since))
+      tellOnce(book, { kind: 'lost', alert: ALERTS.steersLost, groupId, time: since });
+}
+
+/** A task that fails in an outage is part of that incident, unless it was failing before the outage too. */
+function isPartOfAnOutage(book: Book, { cause, failures }: FailingTask): boolean {
+  const subject = sharedSubject(cause);
+  const outage = subject && book.incidents.get(subject.key);
+  return outage !== undefined && (failures < book.settings.failuresInARow || failures <= failuresIn(outage));
+}
+
+/** A task is told of when it fails, when that has become a run of failures, and then once a day. */
+export function tasksFailing(book: Book, tasks: FailingTask[]): void {
+  const current = new Map(tasks.map((task) => [`task/${task.groupId}/${task.task}`, task]));
+  for (const [key, failing] of current) {
+    const { groupId, task, failures, at, cause, turnId } = failing;
+    const open = book.openOn({ key });
+    if (!isNew(book, key, at) || (!open && isPartOfAnOutage(book, failing))) continue;
+    const { failuresInARow } = book.settings;
+    const becameARun = failures >= failuresInARow && (open?.detail?.count ?? 0) < failuresInARow;
+    const incident = book.trouble({ key, kind: 'task_failing' }, ALERTS.taskFailing, at);
+    touch(incident, groupId);
+    Object.assign(incident, { turns: failures, detail: { task, count: failures, cause, turnId } });
+    if (!open || becameARun || book.since(open.toldAt) >= DAY_MS)
+      book.tell(incident, 'task_failing', ALERTS.taskFailing, at);
+  }
+  for (const incident of book.incidents.values()) {
+    if (incident.kind !== 'task_failing' || incident.closedAt !== null) continue;
+    if (book.since(incident.lastTroubleAt) > FORGET_AFTER_MS) book.close(incident, 'lapsed', incident.lastTroubleAt);
+    else if (!current.has(incident.key)) book.close(incident, 'cleared', book.now);
+  }
+}

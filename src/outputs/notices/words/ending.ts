@@ -1,0 +1,127 @@
+import { CAUSE_WORDS, plural, sentence, WAITING_FOR } from '../../../core/explain/wording.js';
+import { alertNamed, ALL_ALERTS as ALERTS } from '../../../core/incidents/alerts.js';
+import { failuresIn, hasAnswered, type TurnBrief } from '../../../core/incidents/incident.js';
+import { isFailure } from '../../../core/turns/turn.js';
+import { listWords, restartCommand, spanWords, timeWords } from './phone.js';
+import { who, type Scene, type Wording } from './scene.js';
+import { warningWording } from './warning.js';
+
+/** NanoClaw keeps the credentials in OneCLI's vault, and its sign-in does nothing while the old ones are there. */
+const SIGN_IN_TO_NANOCLAW = [
+  "Every turn fails until you sign in again. In NanoClaw's folder, remove the old OpenAI secret and add a new one:",
+  'onecli secrets list',
+  'onecli secrets delete --id ID',
+  'pnpm exec tsx setup/index.ts --step provider-auth codex',
+];
+
+/** Why a turn failed, as a clause. */
+function whyOf({ outcome, cause, httpStatus, wait, silenceSeconds }: TurnBrief): string {
+  const silence = `it was silent for ${spanWords(silenceSeconds)}, ${WAITING_FOR[wait]}`;
+  if (cause && cause !== 'other' && cause !== 'silence')
+    return CAUSE_WORDS[cause].what + (httpStatus && httpStatus >= 400 ? ` (HTTP ${httpStatus})` : '');
+  if (outcome === 'vanished') return 'it was cut short, as when a container is killed or restarted';
+  if (outcome === 'crashed') return 'Codex exited by itself';
+  if (cause === 'silence') return silence;
+  return outcome === 'abandoned' ? 'the client stopped Codex' : CAUSE_WORDS.other.what;
+}
+
+export function resetWords({ limit, now }: Scene): string | undefined {
+  if (!limit?.resetsAt) return undefined;
+  return `The limit resets at ${timeWords(limit.resetsAt, now)}, in ${spanWords((limit.resetsAt - now) / 1000)}.`;
+}
+
+function stepsFor(scene: Scene, turn: TurnBrief): Wording['body'] {
+  const { cause, nanoclaw, inSession, nextStep, groupId } = turn;
+  if (cause === 'auth' && nanoclaw) return SIGN_IN_TO_NANOCLAW;
+  if (cause === 'auth')
+    return ['Every turn fails until you run "codex login" where Codex runs, or replace its API key.'];
+  const full = (scene.limit?.usedPercent ?? 0) >= 100 - scene.settings.headroomPercent;
+  const reset = cause === 'usage_limit' && full ? resetWords(scene) : undefined;
+  if (reset) return [`${reset} Every turn fails until then, unless you raise it.`];
+  return [nextStep, inSession && /restart the group/i.test(nextStep ?? '') && restartCommand(groupId)];
+}
+
+function taskWords({ tasks }: Scene, { id, byTask }: TurnBrief): string | false {
+  const task = tasks.find(({ turnId }) => turnId === id)?.task;
+  return byTask && `It was a run of ${task ? `the scheduled task ${task}` : 'a scheduled task'}.`;
+}
+
+function failureWording(scene: Scene, turn: TurnBrief): Wording {
+  const { incident, news, settings, now } = scene;
+  const failures = failuresIn(incident);
+  const alert = alertNamed(news.alert!);
+  const failing = incident.groups.filter((group) => !hasAnswered(group));
+  const groups = who(scene, failing.length > 0 && alert !== ALERTS.failingInARow ? failing : undefined);
+  const several = failures > 1 && alert !== ALERTS.authFailing && alert !== ALERTS.usageLimitReached;
+  const title = several ? `${groups}: ${failures} turns have failed` : alert.summary(groups, settings);
+  const at = timeWords(turn.time, now);
+  const when =
+    failures > 1
+      ? `${failures} turns failed since ${timeWords(incident.beganAt, now)}, the last at ${at}`
+      : `It failed at ${at}`;
+  return {
+    title,
+    body: [
+      ...(alert === ALERTS.authFailing || alert === ALERTS.usageLimitReached
+        ? [...stepsFor(scene, turn), `${when}.`]
+        : [`${several ? `The last, at ${at}` : when}: ${whyOf(turn)}.`, ...stepsFor(scene, turn)]),
+      turn.warnings.includes('never_closed') && 'Its final answer had come, so the work is done.',
+      taskWords(scene, turn),
+    ],
+  };
+}
+
+/** How long the incident lasted, and what it cost. */
+function story({ incident, now }: Scene): string {
+  const { beganAt, closedAt, latestTurn, turns } = incident;
+  const failures = failuresIn(incident);
+  const lasted = `It lasted ${spanWords(((closedAt ?? now) - beganAt) / 1000)}, from ${timeWords(beganAt, now)}`;
+  if (failures === 0) return `${lasted}, and held up ${plural(turns, 'turn')}.`;
+  const why = latestTurn && isFailure(latestTurn.outcome) ? `: ${whyOf(latestTurn)}` : '';
+  return `${lasted}, and ${plural(failures, 'turn')} failed${why}.`;
+}
+
+export function recoveryWording(scene: Scene): Wording {
+  const { groups, latestTurn } = scene.incident;
+  const untried = groups.filter((group) => !hasAnswered(group));
+  const stillRunning = failuresIn(scene.incident) === 0 && latestTurn?.outcome === 'open';
+  return {
+    title: `${who(scene, groups.filter(hasAnswered))}: ${stillRunning ? 'making progress again' : 'answering again'}`,
+    body: [
+      `The trouble is over. ${story(scene)}`,
+      untried.length > 0 && `Not tried since: ${listWords(untried.map(({ groupId }) => scene.nameOf(groupId)))}.`,
+    ],
+  };
+}
+
+export function lapseWording(scene: Scene): Wording {
+  const { latestTurn, lastTroubleAt, detail } = scene.incident;
+  const last = `${detail?.task ? `The task ${detail.task} has not run` : 'No turn has been seen to complete'} since ${timeWords(lastTroubleAt, scene.now)}`;
+  const failure = latestTurn && isFailure(latestTurn.outcome) && `The last one failed: ${whyOf(latestTurn)}.`;
+  return {
+    title: `${who(scene)}: closing an incident that has had no more news`,
+    body: [`${last}, so the trouble may or may not be over.`, failure],
+  };
+}
+
+export function correctionWording(scene: Scene): Wording {
+  return {
+    title: `${who(scene, [scene.news.turn!])}: correction, the turn had not been cut short after all`,
+    body: ['It had only stopped reporting, as when a container is paused. Disregard the notice that it failed.'],
+  };
+}
+
+export function endingWording(scene: Scene): Wording {
+  const { incident, news, now } = scene;
+  const turn = news.turn!;
+  if (incident.kind === 'warning') return warningWording(scene, turn);
+  if (news.alert === null && turn.outcome !== 'interrupted') return recoveryWording(scene);
+  if (news.alert === null)
+    return { title: `${who(scene, [turn])}: the silent turn was interrupted`, body: [story(scene)] };
+  if (news.alert !== ALERTS.steersLost.name) return failureWording(scene, turn);
+  const how = isFailure(turn.outcome) ? 'failed' : turn.outcome === 'completed' ? 'completed' : 'was interrupted';
+  return {
+    title: ALERTS.steersLost.summary(who(scene, [turn])),
+    body: [sentence(`a turn ${how} at ${timeWords(turn.time, now)} without answering every follow-up`)],
+  };
+}

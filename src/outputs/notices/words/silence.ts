@@ -1,0 +1,61 @@
+import { stepWhileSilent } from '../../../core/explain/diagnosis.js';
+import { plural, WAITING_FOR } from '../../../core/explain/wording.js';
+import { alertNamed } from '../../../core/incidents/alerts.js';
+import { failuresIn, type TurnBrief } from '../../../core/incidents/incident.js';
+import { restartCommand, spanWords, timeWords } from './phone.js';
+import { who, type Scene, type Wording } from './scene.js';
+
+function waitWords({ phase, wait }: TurnBrief): string {
+  return phase === wait ? WAITING_FOR[wait] : `${WAITING_FOR[phase]}, which is ${WAITING_FOR[wait]}`;
+}
+
+/** A dead stream and a thinking model look alike once the request has been acknowledged. */
+function stepFor({ wait, acknowledged, lastFrameSeconds, nanoclaw }: TurnBrief): string {
+  if (wait !== 'model' && wait !== 'compaction') return stepWhileSilent(wait);
+  const restart = nanoclaw ? 'restart the group' : 'stop the turn and begin it again';
+  if (acknowledged === null) return `Wait, or ${restart}.`;
+  if (!acknowledged)
+    return `OpenAI has not acknowledged the request, so the connection is probably dead. Wait for Codex to retry, or ${restart} to try now.`;
+  const frame = lastFrameSeconds === null ? '' : `, and its last frame came ${spanWords(lastFrameSeconds)} ago`;
+  return `The model may be thinking: OpenAI acknowledged the request${frame}. Wait if you can, or else ${restart}.`;
+}
+
+/** The command, after what it can cost. */
+function restartLines({ groupId, followUpsAtRisk, requeues, worked }: TurnBrief): string[] {
+  const costs = [
+    followUpsAtRisk > 0 && !requeues && `lose ${plural(followUpsAtRisk, 'follow-up')}`,
+    worked && 'repeat what the agent has already done in this turn',
+  ].filter(Boolean);
+  return [costs.length > 0 ? `A restart can ${costs.join(', and ')}.` : '', restartCommand(groupId)];
+}
+
+/** The turn as it stands now, if it is still in the silence that the news is about. */
+export function stillSilent({ news, silent }: Scene): TurnBrief | undefined {
+  return silent.find(({ key }) => key === news.turn?.key);
+}
+
+export function silenceWording(scene: Scene): Wording {
+  const { news, silent, count, incident, settings, now } = scene;
+  const current = stillSilent(scene);
+  const turn = current ?? news.turn!;
+  // A drill has a shorter threshold of its own.
+  const silentAfterSeconds = Math.min(settings.silentAfterSeconds, Math.max(1, Math.floor(turn.silenceSeconds)));
+  const groups = count > 1 && current ? silent : [turn];
+  const title = alertNamed(news.alert!).summary(who(scene, groups), { ...settings, silentAfterSeconds });
+  const silence = `${spanWords(turn.silenceSeconds)}, ${waitWords(turn)}`;
+  if (!current) return { title, body: [`It was silent for ${silence}, until ${timeWords(turn.time, now)}.`] };
+
+  const step = stepFor(turn);
+  const timer = `${turn.nanoclaw ? 'NanoClaw' : 'The client'}'s timer ends the turn in`;
+  const [others, failures] = [silent.length - 1, failuresIn(incident)];
+  return {
+    title,
+    body: [
+      step,
+      ...(turn.inSession && /restart the group/i.test(step) ? restartLines(turn) : []),
+      `Silent for ${silence}.${turn.secondsLeft === null ? '' : ` ${timer} ${spanWords(turn.secondsLeft)}.`}`,
+      others > 0 && `${plural(others, 'other turn is', 'other turns are')} silent too.`,
+      failures > 0 && `${plural(failures, 'turn has', 'turns have')} failed since ${timeWords(incident.beganAt, now)}.`,
+    ],
+  };
+}

@@ -1,0 +1,53 @@
+import { plural } from '../../../core/explain/wording.js';
+import type { Entry } from '../../../core/messages/entry.js';
+import { entryWords, reasonWords } from '../../../core/messages/words.js';
+import { listWords, timeWords } from './phone.js';
+import type { Scene } from './scene.js';
+
+// Who is waiting, and what to do about each message. It all comes from the ledger.
+
+const MAX_LINES = 5;
+const MAX_QUOTES = 5;
+
+/** Messages that one sentence can speak of. Those that someone must act on come first, and then the newest. */
+function alike(entries: Entry[]): Entry[][] {
+  const sets = new Map<string, Entry[]>();
+  for (const entry of entries) {
+    const key = `${entry.reason} ${entry.chatAnsweredAt === null} ${entry.groupId}`;
+    if (!sets.has(key)) sets.set(key, []);
+    sets.get(key)!.push(entry);
+  }
+  const urgency = ([first]: Entry[]): number => (first!.advice === 'wait' ? 0 : 1);
+  return [...sets.values()]
+    .sort((a, b) => urgency(b) - urgency(a) || b.at(-1)!.sentAt - a.at(-1)!.sentAt)
+    .slice(0, MAX_LINES);
+}
+
+export function toQuote(entries: Entry[]): Entry[] {
+  return alike(entries).flat().slice(0, MAX_QUOTES);
+}
+
+function fateOf([first, ...others]: Entry[]): string {
+  const one = others.length === 0;
+  if (first!.reason === 'running') return `${one ? 'is' : 'are'} waiting for an answer`;
+  if (first!.chatAnsweredAt === null) return reasonWords(first!.reason, others.length + 1);
+  return one
+    ? entryWords(first!)
+    : 'were lost, and the chat has been answered since: see whether they still need sending';
+}
+
+export function waitingLines(scene: Scene): string[] {
+  const { entries, counts, quotes, incident, now } = scene;
+  const sets = alike(entries);
+  const lines = sets.flatMap((set) => {
+    const times = listWords([...new Set(set.map(({ sentAt }) => timeWords(sentAt, now)))], 'other times');
+    const group = incident.groups.length > 1 ? ` in ${set[0]!.group}` : '';
+    const quoted = set.flatMap((entry) => {
+      const quote = quotes.get(entry);
+      return quote ? `• ${quote.sender ?? 'Someone'}, ${timeWords(entry.sentAt, now)}: “${quote.text}”` : [];
+    });
+    return [`${plural(set.length, 'message')}${group} (sent ${times}) ${fateOf(set)}.`, ...quoted];
+  });
+  const others = counts.reduce((sum, { count }) => sum + count, 0) - sets.flat().length;
+  return others > 0 ? [...lines, `${others} more ${others === 1 ? 'is' : 'are'} waiting: turnwatch waiting`] : lines;
+}

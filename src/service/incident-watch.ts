@@ -1,0 +1,148 @@
+import { sep } from 'node:path';
+import type { Clock } from '../clock.js';
+import { DEFAULT_LIMITS, type Thresholds } from '../core/incidents/alerts.js';
+import { Book, COMEBACK_MS, HOUR_MS, MINUTE_MS } from '../core/incidents/book.js';
+import { keyOf } from '../core/incidents/brief.js';
+import { forget, review } from '../core/incidents/closing.js';
+import { Conditions, type Condition } from '../core/incidents/conditions.js';
+import { Follower } from '../core/incidents/follow.js';
+import { headroomLow, logsMissing } from '../core/incidents/forewarnings.js';
+import type { News } from '../core/incidents/incident.js';
+import { messagesDropped, repliesUndelivered, tasksFailing } from '../core/incidents/queues.js';
+import { loseSightOf } from '../core/incidents/silences.js';
+import type { RunEvent } from '../core/turns/events.js';
+import type { OpenTurn, Source } from '../core/turns/source.js';
+import type { Database } from '../store/database.js';
+import { loadIncidents, loadMemories, saveIncident, saveMemories } from '../store/incidents.js';
+import { Waiting } from '../store/messages/waiting.js';
+import { Outbox } from '../store/outbox.js';
+import type { Consumer } from './consumer.js';
+
+const LOOK_EVERY_MS = 1000;
+/** What is read this long after it happened was missed, as when the host slept. */
+const MISSED_AFTER_MS = 2 * MINUTE_MS;
+/** Catching up is over when nothing that was missed has turned up for this long. */
+const MISSED_SETTLES_MS = 2000;
+/** One group's endless files must not hold up the others' summary for ever. */
+const LONGEST_CATCH_UP_MS = 10 * MINUTE_MS;
+
+export interface IncidentWatchOptions {
+  receivers: string[];
+  thresholds: Thresholds;
+  /** When this service started. What happened before then was missed. */
+  startedAt: number;
+  /** The folder that only drills write to. */
+  drills: string | undefined;
+  /** Whether every journal has been read up to the present. */
+  readUp(): boolean;
+  /** What the rest of the service finds wrong now. */
+  conditions(): Condition[];
+  dropped(receiver: string, count: number): void;
+}
+
+/** Feeds the incidents' rules, stores what they decide, and posts the notices that are owed. */
+export class IncidentWatch implements Consumer {
+  readonly name = 'incidents';
+  readonly book: Book;
+  /** All that happened while the service was not looking is known, and can be told. */
+  caughtUp = false;
+  private readonly follower: Follower;
+  private readonly conditions: Conditions;
+  private readonly waiting: Waiting;
+  private readonly outbox: Outbox;
+  /** The incidents that catching up has touched. */
+  private readonly missed = new Set<string>();
+  private polled = false;
+  /** These are on the monotonic clock. */
+  private at = { looked: -Infinity, forgot: -Infinity, missed: -Infinity, upToDate: 0 };
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    private readonly options: IncidentWatchOptions,
+  ) {
+    const { thresholds, drills } = options;
+    const incidents = loadIncidents(database, clock.wall() - 2 * COMEBACK_MS);
+    this.book = new Book({ ...thresholds, ...DEFAULT_LIMITS }, loadMemories(database), incidents);
+    this.book.now = clock.wall();
+    this.follower = new Follower(this.book, ({ folder }) => drills !== undefined && folder.startsWith(drills + sep));
+    this.conditions = new Conditions(this.book);
+    this.waiting = new Waiting(database, clock);
+    this.outbox = new Outbox(database);
+    this.at.upToDate = clock.monotonic();
+  }
+
+  consume(event: RunEvent, source: Source): void {
+    this.book.now = this.clock.wall();
+    this.follower.consume(event, source);
+  }
+
+  watch(open: OpenTurn[]): void {
+    this.book.now = this.clock.wall();
+    this.polled = true;
+    for (const turn of open) this.follower.watch(turn);
+    if (this.caughtUp) loseSightOf(this.book, () => new Set(open.map(({ source, turn }) => keyOf(source, turn))));
+  }
+
+  save(): void {
+    const { book, at } = this;
+    const [now, monotonic] = [(book.now = this.clock.wall()), this.clock.monotonic()];
+    // If the wall clock has jumped back to before the start, nothing can be dated against that.
+    const lookingSince = Math.max(now - MISSED_AFTER_MS, this.options.startedAt <= now ? this.options.startedAt : 0);
+    const looking = this.polled && monotonic - at.looked >= LOOK_EVERY_MS;
+    if (looking) this.lookAtQueues();
+    this.store(({ time, incidentId }) => {
+      if (time >= lookingSince) return false;
+      this.missed.add(incidentId);
+      at.missed = monotonic;
+      return true;
+    });
+    if (!this.polled) return;
+
+    const upToDate = this.options.readUp() && monotonic - at.missed >= MISSED_SETTLES_MS;
+    if (upToDate) at.upToDate = monotonic;
+    this.caughtUp = upToDate || monotonic - at.upToDate > LONGEST_CATCH_UP_MS;
+    if (looking) this.lookAtConditions((at.looked = monotonic));
+    review(book, this.caughtUp ? -Infinity : lookingSince);
+    if (monotonic - at.forgot >= HOUR_MS) {
+      at.forgot = monotonic;
+      forget(book);
+    }
+    this.store(({ incidentId }) => this.missed.has(incidentId));
+    if (this.caughtUp) this.missed.clear();
+    this.polled = false;
+  }
+
+  private lookAtQueues(): void {
+    const { book, waiting } = this;
+    repliesUndelivered(book, waiting.undelivered());
+    messagesDropped(book, waiting.list({ reason: 'gave_up' }));
+    tasksFailing(book, waiting.failingTasks());
+  }
+
+  private lookAtConditions(monotonic: number): void {
+    const { book } = this;
+    const queued = this.waiting
+      .notPickedUp(book.settings.followUpAfterSeconds * 1000)
+      .map(({ groupId, since }): Condition => ({ kind: 'not_picked_up', groupId, since }));
+    const found = [...queued, ...headroomLow(book), ...logsMissing(book), ...this.options.conditions()];
+    this.conditions.update(found, monotonic);
+  }
+
+  private store(wasMissed: (news: News) => boolean): void {
+    const { book, database, outbox, options } = this;
+    const { incidents, news } = book.takeChanges();
+    saveMemories(database, book.memories);
+    for (const incident of incidents) saveIncident(database, incident);
+    if (news.length === 0) return;
+    for (const item of news) {
+      const lane = wasMissed(item) ? 'missed' : 'live';
+      for (const receiver of options.receivers) outbox.post(receiver, item, book.now, lane);
+    }
+    for (const receiver of options.receivers)
+      for (const id of new Set(news.map(({ incidentId }) => incidentId)))
+        options.dropped(receiver, outbox.trim(receiver, id));
+    // A notice must not go out before what caused it is on disk, or a crash would have it sent twice.
+    database.commitSoon();
+  }
+}
