@@ -16,7 +16,8 @@ buildSync({
   ...shim,
   entryPoints: { shim: 'src/shim/index.ts', 'nanoclaw-shim': 'src/shim/nanoclaw/provider.ts' },
   banner: {
-    js: '// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
+    // The first line tells Bun that there is nothing to transpile, which saves a fifth of the memory that loading takes.
+    js: '// @bun\n// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
   },
 });
 buildSync({

@@ -25,10 +25,10 @@ const APPEND =
 
 const sixCharacters = (): string =>
   Array.from({ length: 6 }, () => Math.floor(Math.random() * 36).toString(36)).join('');
-const THIS_PROCESS = sixCharacters();
+let thisProcess: string | undefined;
 
 export function newRunId(wall: number): string {
-  return runId(wall, THIS_PROCESS, sixCharacters());
+  return runId(wall, (thisProcess ??= sixCharacters()), sixCharacters());
 }
 
 /**

@@ -20,7 +20,8 @@ export const codexFrameLogEnv = Object.freeze({
   RUST_LOG: [
     codexLogEnv.RUST_LOG,
     `${FRAME_TARGET}=trace`,
-    ...CONNECTION_TARGETS.map((target) => `${target}=debug`),
+    `${CONNECTION_TARGETS[0]}=debug`,
+    `${CONNECTION_TARGETS[1]}=debug`,
     `${HTTP_TARGET}=info`,
     // Targets match by prefix, and this one logs response headers at `info`.
     `${HTTP_TARGET}_websocket=error`,

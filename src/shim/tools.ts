@@ -1,23 +1,37 @@
-import { safeToolName, type ToolKind } from '../journal/format.js';
+import { safeToolName, TOOL_KINDS, type ToolKind } from '../journal/format.js';
 import { name, text, type Fields } from '../json.js';
 import { Recent } from './recent.js';
 
 // A tool's name and a call's id arrive in the model's response. They reach a journal only if Codex vouches for them.
 
 /** Codex's own tools. The log reports whatever name the model used, even if no such tool exists. */
-const BUILT_IN = new Map<string, ToolKind>(
-  (
-    [
-      ['command', 'exec wait exec_command write_stdin shell shell_command local_shell'],
-      ['file_change', 'apply_patch'],
-      ['mcp', 'read_mcp_resource list_mcp_resources list_mcp_resource_templates'],
-      ['web_search', 'web_search'],
-      ['subagent', 'spawn_agent wait_agent send_input send_message resume_agent close_agent followup_task list_agents'],
-      ['other', 'update_plan view_image tool_search request_user_input request_permissions sleep'],
-      ['other', 'create_goal get_goal update_goal'],
-    ] as const
-  ).flatMap(([kind, tools]) => tools.split(' ').map((tool) => [tool, kind])),
-);
+const BUILT_IN: Record<ToolKind, string[]> = {
+  command: ['exec', 'wait', 'exec_command', 'write_stdin', 'shell', 'shell_command', 'local_shell'],
+  file_change: ['apply_patch'],
+  mcp: ['read_mcp_resource', 'list_mcp_resources', 'list_mcp_resource_templates'],
+  web_search: ['web_search'],
+  subagent: [
+    'spawn_agent',
+    'wait_agent',
+    'send_input',
+    'send_message',
+    'resume_agent',
+    'close_agent',
+    'followup_task',
+    'list_agents',
+  ],
+  other: [
+    'update_plan',
+    'view_image',
+    'tool_search',
+    'request_user_input',
+    'request_permissions',
+    'sleep',
+    'create_goal',
+    'get_goal',
+    'update_goal',
+  ],
+};
 
 /** Item types whose `tool` Codex has looked up, among the servers' tools, the client's or its own. */
 const LOOKED_UP = new Set<unknown>(['mcpToolCall', 'dynamicToolCall', 'collabAgentToolCall']);
@@ -31,7 +45,7 @@ export function loggedTool(logged: Fields): { kind: ToolKind; name: string } {
   const tool = text(logged.tool_name).replace(/^multi_agent_v\d/, '');
   if (String(logged.mcp_tool) === 'true' || text(logged.tool_namespace).startsWith('mcp'))
     return { kind: 'mcp', name: 'unknown' };
-  const kind = BUILT_IN.get(tool);
+  const kind = TOOL_KINDS.find((candidate) => BUILT_IN[candidate].includes(tool));
   return kind ? { kind, name: tool } : { kind: 'other', name: 'unknown' };
 }
 

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codexFrameLogEnv } from '../log-env.js';
 
-const VARIABLES = Object.entries(codexFrameLogEnv).map(([variable, value]) => `${variable}='${value}'`);
-const SCRIPT = `#!/bin/sh\nexport PATH="\${PATH#*:}" ${VARIABLES.join(' ')}\nexec codex "$@"\n`;
+const VARIABLES = `LOG_FORMAT='${codexFrameLogEnv.LOG_FORMAT}' RUST_LOG='${codexFrameLogEnv.RUST_LOG}'`;
+const SCRIPT = `#!/bin/sh\nexport PATH="\${PATH#*:}" ${VARIABLES}\nexec codex "$@"\n`;
 
 function isExecutable(path: string): boolean {
   try {
