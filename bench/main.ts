@@ -6,6 +6,7 @@ import { perTurn, streamedTurn } from './per-turn.js';
 import { catchUp, idle, notice, scrape } from './service.js';
 import { deltas, frames, load } from './shim.js';
 import { soak } from './soak.js';
+import { queued, waiting } from './waiting.js';
 import { writes } from './writes.js';
 
 const USUAL = {
@@ -19,6 +20,8 @@ const USUAL = {
   'catch-up': catchUp,
   lookup,
   writes,
+  waiting,
+  queued,
   scrape,
   idle,
 };

@@ -39,10 +39,12 @@ export class Ledger implements Consumer {
   }
 
   watch(): void {
-    assessOverdue(this.database, this.clock.wall());
+    if (assessOverdue(this.database, this.clock.wall())) this.database.commitSoon();
   }
 
   save(): void {
+    if (this.changed.size === 0) return;
+    this.database.commitSoon();
     const changed = [...this.changed.values()];
     this.changed.clear();
     recordTurns(this.database, changed, this.clock.wall());

@@ -19,6 +19,7 @@ export class Bot extends Harness {
       nanoclaw: [tree.root],
       queueReader: () => ({
         read: (request) => (reads.push(request.folder), Promise.resolve(answer(request))),
+        lastReadMs: 0,
         close() {},
       }),
       ...options,

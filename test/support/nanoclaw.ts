@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { ROOT, tempDir, write } from './files.js';
+import { Queue } from './nanoclaw-queue.js';
 
 export const PROVIDERS = 'container/agent-runner/src/providers';
 export const BARREL = "// Providers register themselves.\n\nimport './codex.js';\n";
@@ -43,14 +43,11 @@ export class NanoClawTree {
     }
   }
 
-  /** Stores chat messages by number, and returns the prompt that NanoClaw would make of each. */
+  /** Stores chat messages by number as already picked up, and returns the prompt that NanoClaw would make of each. */
   receive(group: string, messages: Record<number, string>) {
-    const database = new DatabaseSync(join(this.session(group), 'inbound.db'));
-    database.exec('CREATE TABLE messages_in (seq INTEGER UNIQUE, timestamp TEXT, channel_type TEXT, content TEXT)');
-    const insert = database.prepare(`INSERT INTO messages_in VALUES (?, '2027-01-02 15:04:05', 'telegram', ?)`);
+    const queue = new Queue(this.session(group));
     for (const [seq, text] of Object.entries(messages))
-      insert.run(Number(seq), JSON.stringify({ sender: 'MARK_SENDER', text }));
-    database.close();
+      queue.send(text, { seq: Number(seq), timestamp: '2027-01-02 15:04:05', status: 'completed' });
     return Object.entries(messages).map(
       ([seq, text]) => `<context timezone="UTC" />\n<message id="${seq}" sender="MARK_SENDER">${text}</message>`,
     );

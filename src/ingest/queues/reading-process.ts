@@ -27,6 +27,7 @@ function nextMessage(child: ChildProcess, limitMs: number): Promise<unknown> {
  * a query, or an open that blocks. A worker thread cannot be stopped inside either.
  */
 export class ReadingProcess implements QueueReader {
+  lastReadMs = 0;
   private child: ChildProcess | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private idle: NodeJS.Timeout | undefined;
@@ -46,8 +47,10 @@ export class ReadingProcess implements QueueReader {
   private async ask(request: Request): Promise<unknown> {
     clearTimeout(this.idle);
     const child = this.child?.connected && !this.child.killed ? this.child : await this.start();
+    const began = performance.now();
     child.send(request);
     const answer = await nextMessage(child, TIME_LIMIT_MS);
+    this.lastReadMs = performance.now() - began;
     this.idle = setTimeout(() => this.close(), IDLE_MS).unref();
     return answer ?? 'queue_too_slow';
   }

@@ -13,5 +13,7 @@ export type Answer<R extends Request> = Requests[R['type']]['answer'] | QueuePro
 /** Reads NanoClaw's databases, one request at a time. */
 export interface QueueReader {
   read<R extends Request>(request: R): Promise<Answer<R>>;
+  /** How long the last request took, not counting any start-up. */
+  readonly lastReadMs: number;
   close(): void;
 }

@@ -12,7 +12,7 @@ const CHECKS_PER_POLL = 40;
 const SLOW_READ_MS = 500;
 /** NanoClaw's own writes lock a file for moments, and its host waits 5 s for a lock before it gives up. */
 const REPORT_AFTER_MS = 5000;
-const LONGEST_RETRY_MS = 300_000;
+const LONGEST_RETRY_MS = 60_000;
 
 export interface Stamps {
   inbound: number;
@@ -37,11 +37,26 @@ export interface FailingQueue {
   problem: QueueProblem;
 }
 
+/** A session's reads have all failed from `since` until `at`, on the monotonic clock. */
+interface Failure {
+  problem: QueueProblem;
+  since: number;
+  at: number;
+}
+
+const hasLasted = ({ since, at }: Failure): boolean => at - since >= REPORT_AFTER_MS;
+
+/** A lock or a busy machine can pass with no change to the file. The pause grows with how long it has lasted. */
+function isWorthRetrying(failure: Failure, now: number): boolean {
+  const mayPass = !hasLasted(failure) || failure.problem === 'queue_locked' || failure.problem === 'queue_too_slow';
+  return mayPass && now - failure.at >= Math.min((failure.at - failure.since) / 2, LONGEST_RETRY_MS);
+}
+
 /** Tells the ledger what NanoClaw's queues hold. A session is read only when one of its two files has changed. */
 export class QueueWatch {
   readonly sessions: Sessions;
   private readonly backlog = new Backlog();
-  private readonly failing = new Map<Session, { problem: QueueProblem; since: number; at: number }>();
+  private readonly failing = new Map<Session, Failure>();
   private round: Iterator<Session> | undefined;
 
   constructor(
@@ -56,7 +71,7 @@ export class QueueWatch {
   /** The queues that could not be read at two tries some seconds apart, nor since. */
   get unreadable(): FailingQueue[] {
     return [...this.failing]
-      .filter(([, { since, at }]) => at - since >= REPORT_AFTER_MS)
+      .filter(([, failure]) => hasLasted(failure))
       .map(([session, { problem }]) => ({ groupId: session.group.id, folder: folderOf(session), problem }));
   }
 
@@ -82,15 +97,16 @@ export class QueueWatch {
       else if (busy.includes(chat)) this.ledger.forgetQueue(chat);
     }
     const now = this.clock.monotonic();
-    for (const [session, { since, at }] of this.failing)
-      if (now - at >= Math.min(at - since, LONGEST_RETRY_MS) / 4) this.backlog.add(session, true);
+    for (const [session, failure] of this.failing) {
+      if (isWorthRetrying(failure, now)) this.backlog.add(session, false);
+      else this.check(session, true);
+    }
     this.sweep();
   }
 
   /** Reads one session, and returns whether there was any to read. */
   async readNext(lane: Lane): Promise<boolean> {
-    const began = this.clock.monotonic();
-    const session = this.backlog.take(lane, began);
+    const session = this.backlog.take(lane, this.clock.monotonic());
     if (!session) return false;
     const chat = chatOf(session);
     // Taken before the read, so that a write during it is seen as a change.
@@ -103,7 +119,7 @@ export class QueueWatch {
       now: this.clock.wall(),
     });
     const at = this.clock.monotonic();
-    if (at - began > SLOW_READ_MS) this.backlog.wasSlow(session, at);
+    if (this.readers[lane].lastReadMs > SLOW_READ_MS) this.backlog.wasSlow(session, at);
     if (this.sessions.find(chat) !== session) return true;
     if (typeof answer === 'string') {
       this.failing.set(session, { problem: answer, since: this.failing.get(session)?.since ?? at, at });

@@ -77,8 +77,10 @@ export function listedIn(database: Statements, chat: string): Listed[] {
 
 export const needsAction = ({ reason }: Listed): boolean => REASONS[reason].advice !== 'wait';
 
-/** Works out again the entries that time alone has changed, such as one whose next try has fallen due. */
-export function assessOverdue(database: Statements, now: number): void {
-  const overdue = 'SELECT chat, id FROM waiting WHERE changes_at <= ? LIMIT 200';
-  for (const { chat, id } of database.all<{ chat: string; id: string }>(overdue, now)) assess(database, chat, id, now);
+/** Works out again the entries that time alone has changed, as when a next try falls due. Returns whether there were any. */
+export function assessOverdue(database: Statements, now: number): boolean {
+  const sql = 'SELECT chat, id FROM waiting WHERE changes_at <= ? LIMIT 200';
+  const overdue = database.all<{ chat: string; id: string }>(sql, now);
+  for (const { chat, id } of overdue) assess(database, chat, id, now);
+  return overdue.length > 0;
 }
