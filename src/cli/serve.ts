@@ -7,8 +7,9 @@ import { systemClock } from '../clock.js';
 import { isLoopback } from '../server/access.js';
 import { buildApp } from '../server/app.js';
 import { runJobs } from '../service/scheduler.js';
-import { Service } from '../service/service.js';
-import { explainStoreError } from '../store/database.js';
+import { Service, type ServiceOptions } from '../service/service.js';
+import { isStoreFault } from '../service/troubles.js';
+import { asUserError, explainStoreError } from '../store/errors.js';
 import type { Backend } from '../outputs/tracing/backend.js';
 import { exportProtocol } from '../outputs/tracing/settings.js';
 import { BadValue, UserError } from '../user-error.js';
@@ -58,6 +59,15 @@ async function backendFromEnvironment(): Promise<Backend | undefined> {
   return protocol && new (await import('../outputs/tracing/backend.js')).OtlpBackend(protocol);
 }
 
+/** A large database is not checked at start, so damage can show in whatever the service reads first. */
+function openService(options: ServiceOptions): Service {
+  try {
+    return new Service(options);
+  } catch (error) {
+    throw isStoreFault(error) ? asUserError(error, options.data) : error;
+  }
+}
+
 export async function startService(
   settings: ServeSettings,
   log: Logger,
@@ -76,7 +86,7 @@ export async function startService(
   }
 
   let url = localUrl(host, port);
-  const service = new Service({
+  const service = openService({
     data,
     nanoclaw,
     journals: settings.journals,

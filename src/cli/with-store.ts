@@ -1,4 +1,5 @@
-import { asUserError, Database } from '../store/database.js';
+import { Database } from '../store/database.js';
+import { asUserError } from '../store/errors.js';
 import { isServed } from '../store/lock.js';
 
 /** Runs a command's reads on the store, whether or not the service runs. */

@@ -76,6 +76,8 @@ const ESSENTIAL = new Set([
   'the incidents consumer',
   'the messages consumer',
   'the queues job',
+  // It fails when the database is damaged, after which any write may.
+  'the check job',
 ]);
 
 /** What keeps the whole service from seeing. It reads nothing from the store, which may be what is broken. */

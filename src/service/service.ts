@@ -83,7 +83,7 @@ export class Service {
   constructor(private readonly options: ServiceOptions) {
     const { clock, backend, receivers, heartbeatUrl } = options;
     this.started = { wall: clock.wall(), monotonic: clock.monotonic() };
-    this.database = Database.openForWriting(options.data);
+    this.database = Database.openForWriting(options.data, (news) => options.log.info(news));
     this.lookup = new Lookup(this.database, clock, (run) => this.pipeline.runs.now(run));
     this.waiting = new Waiting(this.database, clock);
     this.incidents = new IncidentLog(this.database);

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Clock } from '../clock.js';
 import { REFUSALS, type Refusal } from '../ingest/refusals.js';
-import { explainStoreError } from '../store/database.js';
+import { explainStoreError } from '../store/errors.js';
 
 const REPEAT_AFTER_MS = 10 * 60_000;
 const MAX_REFUSALS = 100;

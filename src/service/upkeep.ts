@@ -1,10 +1,11 @@
 import type { Clock } from '../clock.js';
-import { databasePath, type Database } from '../store/database.js';
+import { type Database } from '../store/database.js';
+import { databasePath } from '../store/paths.js';
 import { mendForgottenBefore } from '../store/forgotten.js';
 import { damageError, isSound } from '../store/integrity.js';
 import { RetentionClock } from '../store/retention-clock.js';
 import { DAY_MS, prune } from '../store/retention.js';
-import { CHECKED_AT_START_BYTES } from '../store/schema/upgrade.js';
+import { SMALL_FILE_BYTES } from '../store/schema/upgrade.js';
 import type { Mirror } from '../store/turn-index/mirror.js';
 
 const PRUNE_EVERY_MS = 3_600_000;
@@ -55,7 +56,7 @@ function checkJob(database: Database, { data, clock }: UpkeepOptions): Job {
   let damaged = false;
   return async () => {
     if (clock.monotonic() < firstAt) return FIRST_CHECK_AFTER_MS;
-    if (database.sizeBytes > CHECKED_AT_START_BYTES) damaged ||= !(await isSound(databasePath(data)));
+    if (database.sizeBytes > SMALL_FILE_BYTES) damaged ||= !(await isSound(databasePath(data)));
     if (damaged) throw damageError();
     return DAY_MS;
   };

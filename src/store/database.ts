@@ -1,30 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { UserError } from '../user-error.js';
+import { asUserError, explained } from './errors.js';
 import { takeLock } from './lock.js';
+import { databasePath } from './paths.js';
 import type { Value } from './schema/step.js';
-import { formatOf, LATEST_FORMAT, upgrade } from './schema/upgrade.js';
+import { formatOf, LATEST_FORMAT, migrate, upgrade, SMALL_FILE_BYTES } from './schema/upgrade.js';
 
 /** A commit writes whole pages, some 30 kB however little has changed, so routine changes share one. */
 export const COMMIT_EVERY_MS = 5000;
-
-export function databasePath(data: string): string {
-  return join(data, 'turnwatch.db');
-}
-
-/** Says in the operator's words what SQLite or the file system objected to. */
-export function explainStoreError(error: unknown, data: string): string {
-  const message = error instanceof Error ? error.message : String(error);
-  const path = databasePath(data);
-  if (/malformed|not a database/.test(message)) {
-    return `${path} is damaged (${message}). Move it and its -wal file aside, and turnwatch will read the journals afresh`;
-  }
-  if (/disk is full|ENOSPC|disk I\/O error/.test(message)) {
-    return `cannot write ${path}: the disk is full or failing (${message}). The journals keep everything until there is room`;
-  }
-  return `cannot use ${path}: ${message}`;
-}
 
 /** The SQLite connection, with each statement prepared once. */
 export class Database {
@@ -42,14 +27,14 @@ export class Database {
     private readonly lock?: DatabaseSyncInstance,
   ) {}
 
-  /** For the one service that owns the data folder. */
-  static openForWriting(data: string): Database {
+  /** For the one service that owns the data folder. `tell` hears of an upgrade that will take a while. */
+  static openForWriting(data: string, tell?: (news: string) => void): Database {
     const lock = explained(data, () => takeLock(data));
     let connection: DatabaseSyncInstance | undefined;
     try {
       connection = new DatabaseSync(databasePath(data), { timeout: 2000 });
       const database = new Database(connection, lock);
-      upgrade(database, databasePath(data));
+      upgrade(database, databasePath(data), tell);
       return database;
     } catch (error) {
       connection?.close();
@@ -66,9 +51,11 @@ export class Database {
       const database = new Database(new DatabaseSync(databasePath(data), { readOnly: true, timeout: 2000 }));
       const version = formatOf(database, databasePath(data));
       if (version === 0) throw missing;
-      if (version < LATEST_FORMAT)
-        throw new UserError(`${databasePath(data)} needs upgrading: run "turnwatch serve" once`);
-      return database;
+      if (version === LATEST_FORMAT) return database;
+      if (database.sizeBytes <= SMALL_FILE_BYTES) return database.upgradedCopy(version);
+      throw new UserError(
+        `${databasePath(data)} needs upgrading: start "turnwatch serve", or restart it if it is running`,
+      );
     });
   }
 
@@ -157,6 +144,16 @@ export class Database {
     }
   }
 
+  /** The service of the release before may still be writing the file, so a command upgrades a copy in memory. */
+  private upgradedCopy(format: number): Database {
+    const name = `file:/${randomUUID()}?vfs=memdb`;
+    const copy = new Database(new DatabaseSync(name));
+    this.run('VACUUM INTO ?', name);
+    this.close();
+    copy.transaction(() => migrate(copy, format));
+    return copy;
+  }
+
   private statement(sql: string): StatementSyncInstance {
     let statement = this.statements.get(sql);
     if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)));
@@ -165,9 +162,11 @@ export class Database {
 
   private within<T>(work: () => T, shouldCommit: () => boolean): T {
     if (this.working) return work();
-    if (this.uncommitted === 'nothing') this.statement('BEGIN').run();
     this.working = true;
     try {
+      if (this.uncommitted === 'nothing') this.statement('BEGIN').run();
+      // A read that hit a full disk can have made SQLite undo the open batch. Committing it then throws, as it should.
+      else if (!this.connection.isTransaction) this.commit();
       const result = work();
       if (shouldCommit()) this.commit();
       return result;
@@ -189,17 +188,5 @@ export class Database {
     this.rollbacks++;
     // SQLite has already rolled back after some errors, such as a full disk.
     if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
-  }
-}
-
-export function asUserError(error: unknown, data: string): UserError {
-  return error instanceof UserError ? error : new UserError(explainStoreError(error, data));
-}
-
-function explained<T>(data: string, open: () => T): T {
-  try {
-    return open();
-  } catch (error) {
-    throw asUserError(error, data);
   }
 }

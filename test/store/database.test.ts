@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Database, databasePath } from '../../src/store/database.js';
+import { Database } from '../../src/store/database.js';
+import { databasePath } from '../../src/store/paths.js';
 import { ROOT, write } from '../support/files.js';
 import { Harness, NOON } from '../support/harness.js';
 import type { Journal } from '../support/journal.js';

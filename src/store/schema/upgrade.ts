@@ -4,8 +4,8 @@ import { MIGRATIONS } from './migrations.js';
 import type { Statements } from './step.js';
 
 export const LATEST_FORMAT = MIGRATIONS.length;
-/** A full check takes about 2 ms for each megabyte. A larger file is checked in the background, once the service is up. */
-export const CHECKED_AT_START_BYTES = 32 * 2 ** 20;
+/** Up to this size a file is checked whole at each start, in about 50 ms. A larger one is checked in the background. */
+export const SMALL_FILE_BYTES = 32 * 2 ** 20;
 const NEEDS_REWRITING = 'needs rewriting';
 
 interface Upgradable extends Statements {
@@ -26,9 +26,12 @@ export function formatOf(database: Statements, path: string): number {
 }
 
 /** Brings a file to the latest format. It writes nothing to one that is newer, or that is found damaged. */
-export function upgrade(database: Upgradable, path: string): void {
+export function upgrade(database: Upgradable, path: string, tell?: (news: string) => void): void {
   const format = formatOf(database, path);
-  if (format < LATEST_FORMAT || database.sizeBytes <= CHECKED_AT_START_BYTES) {
+  const isSmall = database.sizeBytes <= SMALL_FILE_BYTES;
+  if (format < LATEST_FORMAT && !isSmall)
+    tell?.(`upgrading ${path} to format ${LATEST_FORMAT}, which takes about a minute for a million turns`);
+  if (format < LATEST_FORMAT || isSmall) {
     const [verdict] = database.all<{ quick_check: string }>('PRAGMA quick_check(1)');
     if (verdict!.quick_check !== 'ok') throw damageError();
   }
@@ -40,7 +43,8 @@ export function upgrade(database: Upgradable, path: string): void {
   if (database.meta(NEEDS_REWRITING)) rewrite(database);
 }
 
-function migrate(database: Upgradable, from: number): void {
+/** Call it in a transaction. */
+export function migrate(database: Upgradable, from: number): void {
   for (const step of MIGRATIONS.slice(from).flat()) {
     if (typeof step === 'string') database.exec(step);
     else step(database);
