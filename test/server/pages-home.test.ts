@@ -72,9 +72,9 @@ describe('open turns', () => {
     const { turn } = harness.play(harness.journal().stall());
     await harness.pass(120);
     const early = await visit(app, '/');
-    expect(early.section('open')).toContain(
+    expect(early.section('open')).toBe(
       'Open turns family open Running for 120 s Silent for 120 s waiting for the model ' +
-        'Stalls at 300 s of silence 480 s left on the timer',
+        'Stalls at 300 s of silence 480 s left on the timer 2 messages waiting',
     );
     expect(early.html).toMatch(/class="fill"[^>]* width="20%"/);
     expect(early.link('family')).toBe(`/turns/${turn}`);
@@ -119,7 +119,7 @@ describe('the last 24 hours', () => {
     const { harness, app } = await aDay();
     harness.clock.advance(22 * 3_600_000);
     const page = await visit(app, '/');
-    expect(page.section('last-day')).toContain('2 Turns 1 Failures');
+    expect(page.section('last-day')).toContain('2 Turns 1 Failure ');
     expect(page.listed).toHaveLength(3);
   });
 });
@@ -128,7 +128,7 @@ describe('recent turns', () => {
   test('a failure is marked in words', async () => {
     const { app } = await aDay();
     expect((await visit(app, '/')).section('turns')).toContain(
-      '2027-01-02 11:50:00 family timeout idle_timeout 600 s 600 s 1 hidden retry',
+      '2027-01-02 11:50:00 family timeout idle_timeout 600 s 600 s 1 hidden retry 1 lost 1 unanswered',
     );
   });
 

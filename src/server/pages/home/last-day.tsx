@@ -38,10 +38,10 @@ export function LastDay({ hours, group }: { hours: Hour[]; group?: string }): VN
       <div class="card last-day">
         <div class="totals">
           <a href={links.list(day)}>
-            <strong>{grouped(turns)}</strong> <span>Turns</span>
+            <strong>{grouped(turns)}</strong> <span>{turns === 1 ? 'Turn' : 'Turns'}</span>
           </a>
           <a href={links.list({ ...day, outcome: 'failure' })} class={failures > 0 ? 'bad' : undefined}>
-            <strong>{grouped(failures)}</strong> <span>Failures</span>
+            <strong>{grouped(failures)}</strong> <span>{failures === 1 ? 'Failure' : 'Failures'}</span>
           </a>
         </div>
         <ul class="outcomes">

@@ -3,6 +3,7 @@ import { Layout } from '../layout.js';
 import { useLinks } from '../links.js';
 import { isStalled } from '../readings.js';
 import { Troubles } from '../troubles.js';
+import { OpenIncidents } from './incidents.js';
 import { LastDay } from './last-day.js';
 import { OpenTurns } from './open-turns.js';
 import { RecentTurns } from './recent-turns.js';
@@ -31,6 +32,7 @@ export function HomePage(view: HomeView): VNode {
         </p>
       )}
       {(!empty || waiting.total > 0) && <WaitingMessages {...waiting} blind={!health.ok} />}
+      <OpenIncidents incidents={view.incidents} now={waiting.now} />
       {!empty && (
         <>
           <OpenTurns {...open} health={health} />

@@ -1,4 +1,5 @@
 import type { Clock } from '../../../clock.js';
+import type { IncidentRecord } from '../../../core/incidents/record.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import type { Health } from '../../../service/health.js';
 import type { Service } from '../../../service/service.js';
@@ -14,7 +15,7 @@ import { waitingViewer, type WaitingView } from './waiting-view.js';
 const MAX_OPEN_SHOWN = 12;
 
 export interface HomeSources {
-  service: Pick<Service, 'lookup' | 'health' | 'waiting' | 'quote'>;
+  service: Pick<Service, 'lookup' | 'health' | 'waiting' | 'quote' | 'incidents'>;
   clock: Clock;
   /** Messages are quoted only on pages that need it. */
   password?: string;
@@ -48,6 +49,7 @@ export interface HomeView {
   /** Given until a bot is watched and has had a turn. A drill does not count. */
   setUp?: { data?: string };
   waiting: WaitingView;
+  incidents: IncidentRecord[];
   open: { turns: OpenTurnView[]; total: number };
   hours: Hour[];
   listing: Listing;
@@ -93,6 +95,7 @@ export function homeViewer({
       hours: hoursUntil(lookup, clock.wall(), listing.filter?.group),
       choices: lookup.choices(),
       listing,
+      incidents: service.incidents.open(),
       waiting: await waitingView(),
     };
   };
