@@ -11,11 +11,15 @@ export type SpanRole =
   | 'tool'
   | 'compaction'
   | 'approval'
+  | 'hook'
+  | 'review'
+  | 'safety_check'
+  | 'rescue'
   | 'steer'
   | 'stall'
   | 'timeout';
 
-export type Attributes = Record<string, string | number | boolean | number[]>;
+export type Attributes = Record<string, string | number | boolean | number[] | string[]>;
 type LooseAttributes = Record<string, Attributes[string] | null | undefined>;
 
 /** A span before it has ids and wall times. A missing `end` is the turn's. */

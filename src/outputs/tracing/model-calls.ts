@@ -5,17 +5,24 @@ import { genAi, usage, type Draft } from './draft.js';
 function attemptDraft(turn: Turn, attempt: Attempt, key: string): Draft {
   const fault = turn.faults[attempt.fault ?? -1];
   const unfinished = attempt.end === undefined ? endOf(turn)?.cause : undefined;
-  const attributes = { 'turnwatch.transport': attempt.transport, [HTTP_STATUS]: fault?.status };
+  const { start, acknowledged } = attempt;
+  const attributes = {
+    'turnwatch.transport': attempt.transport,
+    'turnwatch.request.acknowledged': acknowledged === undefined ? undefined : acknowledged !== null,
+    'turnwatch.request.time_to_ack_seconds':
+      typeof acknowledged === 'number' ? Math.round(Math.max(0, acknowledged - start)) / 1000 : undefined,
+    [HTTP_STATUS]: fault?.status,
+  };
   const error = fault?.cause ?? unfinished;
   return {
     role: 'attempt',
     name: 'codex.attempt',
     key,
-    start: attempt.start,
+    start,
     end: attempt.end,
     error,
     attributes,
-    note: [fault?.cause],
+    note: [fault?.cause, acknowledged === null && 'unacknowledged'],
   };
 }
 

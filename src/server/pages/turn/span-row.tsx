@@ -38,6 +38,14 @@ function labelOf({ role, attributes }: Span, depth: number): string {
       return 'Compaction';
     case 'approval':
       return 'Approval';
+    case 'hook':
+      return `Hook ${String(attributes['turnwatch.hook.event'])}`;
+    case 'review':
+      return 'Review';
+    case 'safety_check':
+      return 'Safety check';
+    case 'rescue':
+      return 'Rescue';
     case 'steer':
       return ['Steer', ...[attributes['turnwatch.steer.messages'] ?? []].flat()].join(' #');
     case 'stall':
