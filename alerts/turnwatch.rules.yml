@@ -3,15 +3,33 @@ groups:
   - name: turnwatch-turns
     interval: 5s
     rules:
+      - alert: NanoClawMessagesWaiting
+        expr: last_over_time(turnwatch_oldest_queued_message_seconds[180s]) > 120
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.group }}: a message has not been picked up for over 120 s"
+          description: Check that NanoClaw is running and that the group's container starts. The message is still in the queue, so do not repeat it.
+          runbook_url: http://127.0.0.1:13338/runbooks#nanoclawmessageswaiting
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
+      - alert: CodexRequestUnacknowledged
+        expr: last_over_time(turnwatch_request_unacknowledged_seconds[180s]) > 60
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: OpenAI has not acknowledged a request for over 60 s"
+          description: The connection is probably dead. Restart the group, or wait for Codex to retry. Send nothing again unless "turnwatch waiting" says so.
+          runbook_url: http://127.0.0.1:13338/runbooks#codexrequestunacknowledged
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexTurnSilent
         expr: |-
-          max without (phase) (last_over_time(turnwatch_turn_silence_seconds{phase!="tool"}[180s])) > 300
+          max without (phase) (last_over_time(turnwatch_turn_silence_seconds{phase!~"tool|review|safety_check"}[180s])) > 300
           or
           (
             max without (kind) (
               last_over_time(turnwatch_last_incident_timestamp_seconds{kind="stall"}[240s]) > time() - 240
               or
-              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="stall"}[240s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="stall"}[1h] offset 240s)
+              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="stall"}[240s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="stall"}[1h] offset 240s) > time() - 86400
             )
             unless on (job, instance) last_over_time(turnwatch_silent_after_seconds[360s]) < 300
           )
@@ -19,7 +37,7 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.group }}: a turn has been silent for over 300 s"
-          description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+          description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
           runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexToolSilent
@@ -30,7 +48,7 @@ groups:
             max without (kind) (
               last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tool_stall"}[240s]) > time() - 240
               or
-              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tool_stall"}[240s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tool_stall"}[1h] offset 240s)
+              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tool_stall"}[240s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tool_stall"}[1h] offset 240s) > time() - 86400
             )
             unless on (job, instance) last_over_time(turnwatch_silent_after_seconds[360s]) < 300
           )
@@ -38,8 +56,27 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.group }}: a tool has run for over 300 s without output"
-          description: A tool is running without output, and the connection is not at fault. Wait, or restart the group if the tool should have finished.
+          description: The connection is not at fault. Wait if the tool is meant to take this long. A restart may run it again.
           runbook_url: http://127.0.0.1:13338/runbooks#codextoolsilent
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
+      - alert: CodexTurnHeld
+        expr: |-
+          max without (phase) (last_over_time(turnwatch_turn_silence_seconds{phase=~"review|safety_check"}[180s])) > 300
+          or
+          (
+            max without (kind) (
+              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="held"}[240s]) > time() - 240
+              or
+              last_over_time(turnwatch_last_incident_timestamp_seconds{kind="held"}[240s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="held"}[1h] offset 240s) > time() - 86400
+            )
+            unless on (job, instance) last_over_time(turnwatch_silent_after_seconds[360s]) < 300
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: a review or safety check has held a turn for over 300 s"
+          description: The connection is not at fault, and a restart would only begin the wait again.
+          runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexFollowUpWaiting
         expr: last_over_time(turnwatch_pending_steer_silence_seconds[180s]) > 120
@@ -55,13 +92,13 @@ groups:
           max without (kind) (
             last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"lost_steer|unanswered_steer"}[180s]) > time() - 180
             or
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"lost_steer|unanswered_steer"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"lost_steer|unanswered_steer"}[1h] offset 180s)
+            last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"lost_steer|unanswered_steer"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"lost_steer|unanswered_steer"}[1h] offset 180s) > time() - 86400
           )
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.group }}: messages were lost or got no answer"
-          description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+          description: Run "turnwatch waiting" to see which, and what is safe to do about each.
           runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexTurnTimedOut
@@ -69,13 +106,13 @@ groups:
           max without (kind) (
             last_over_time(turnwatch_last_incident_timestamp_seconds{kind="timeout"}[180s]) > time() - 180
             or
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="timeout"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="timeout"}[1h] offset 180s)
+            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="timeout"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="timeout"}[1h] offset 180s) > time() - 86400
           )
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.group }}: a turn timed out"
-          description: Run "turnwatch show" for the cause. The next message resumes the thread.
+          description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
           runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexTurnFailed
@@ -83,24 +120,31 @@ groups:
           max without (kind) (
             last_over_time(turnwatch_last_incident_timestamp_seconds{kind="other_failure"}[180s]) > time() - 180
             or
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="other_failure"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="other_failure"}[1h] offset 180s)
+            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="other_failure"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="other_failure"}[1h] offset 180s) > time() - 86400
           )
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.group }}: a turn failed"
-          description: Run "turnwatch show" for the cause. The next message resumes the thread.
+          description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
           runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
-      - alert: CodexAuthFailing
+      - alert: CodexTurnWarning
         expr: |-
-          max without (kind) (
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="auth"}[180s]) > time() - 180
-            or
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="auth"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="auth"}[1h] offset 180s)
-          )
+          last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"answer_dropped|hook_blocked|review_denied|no_reply|history_lost"}[180s]) > time() - 180
           or
-          (max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind="auth"}[180s])) > time() - 86400) > last_over_time(turnwatch_last_completed_timestamp_seconds[180s])
+          last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"answer_dropped|hook_blocked|review_denied|no_reply|history_lost"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"answer_dropped|hook_blocked|review_denied|no_reply|history_lost"}[1h] offset 180s) > time() - 86400
+          or
+          last_over_time(turnwatch_last_incident_timestamp_seconds{kind="tools_missing"}[180s]) > time() - 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: a turn ended, but not as it should"
+          description: Run "turnwatch turns --warning {{ $labels.kind }}" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+          runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
+      - alert: CodexAuthFailing
+        expr: max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind="auth"}[180s]) > time() - 86400) > last_over_time(turnwatch_last_completed_timestamp_seconds[180s])
         labels:
           severity: critical
         annotations:
@@ -109,14 +153,7 @@ groups:
           runbook_url: http://127.0.0.1:13338/runbooks#codexauthfailing
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexUsageLimitReached
-        expr: |-
-          max without (kind) (
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="usage_limit"}[180s]) > time() - 180
-            or
-            last_over_time(turnwatch_last_incident_timestamp_seconds{kind="usage_limit"}[180s]) > last_over_time(turnwatch_last_incident_timestamp_seconds{kind="usage_limit"}[1h] offset 180s)
-          )
-          or
-          (max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind="usage_limit"}[180s])) > time() - 86400) > last_over_time(turnwatch_last_completed_timestamp_seconds[180s])
+        expr: max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind="usage_limit"}[180s]) > time() - 86400) > last_over_time(turnwatch_last_completed_timestamp_seconds[180s])
         labels:
           severity: critical
         annotations:
@@ -128,7 +165,7 @@ groups:
         expr: |-
           last_over_time(turnwatch_consecutive_failures[180s]) >= 3
           and
-          max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"timeout|auth|usage_limit|other_failure"}[180s])) > time() - 86400
+          max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind=~"timeout|auth|usage_limit|other_failure"}[180s]) > time() - 86400)
         labels:
           severity: critical
         annotations:
@@ -139,12 +176,32 @@ groups:
   - name: turnwatch-trends
     interval: 1m
     rules:
+      - alert: NanoClawRepliesUndelivered
+        expr: last_over_time(turnwatch_undelivered_replies[180s]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: NanoClaw could not deliver a reply"
+          description: The agent has done the work, so do not ask for it again. Check the channel's token and connection.
+          runbook_url: http://127.0.0.1:13338/runbooks#nanoclawrepliesundelivered
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
+      - alert: NanoClawTaskFailing
+        expr: last_over_time(turnwatch_task_consecutive_failures[180s]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: a scheduled task is failing"
+          description: Run "turnwatch turns --task {{ $labels.task }}" and look for a cause that the runs share.
+          runbook_url: http://127.0.0.1:13338/runbooks#nanoclawtaskfailing
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: CodexHiddenRetriesRecurring
         expr: |-
           max without (kind) (
             changes(turnwatch_last_incident_timestamp_seconds{kind="hidden_retry"}[1d])
             + (min_over_time(turnwatch_last_incident_timestamp_seconds{kind="hidden_retry"}[1d]) > bool time() - 86400)
           ) >= 3
+          and
+          max without (kind) (last_over_time(turnwatch_last_incident_timestamp_seconds{kind="hidden_retry"}[180s]) > time() - 86400)
         labels:
           severity: warning
         annotations:
@@ -207,6 +264,16 @@ groups:
           summary: "{{ $labels.instance }}: turnwatch cannot read some journals"
           description: Their turns are not watched. The service's log names the folder and the reason.
           runbook_url: http://127.0.0.1:13338/runbooks#turnwatchjournalsrefused
+      - alert: TurnwatchGroupBlind
+        expr: max without (reason) (last_over_time(turnwatch_group_blind[180s])) > 0
+        for: 4m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.group }}: turnwatch cannot see this group"
+          description: A stall in this group would not be told. Run "turnwatch doctor" on that host.
+          runbook_url: http://127.0.0.1:13338/runbooks#turnwatchgroupblind
+          turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: TurnwatchGroupUnwatched
         expr: last_over_time(turnwatch_group_unwatched[180s]) > 0
         for: 5m
@@ -228,13 +295,20 @@ groups:
           runbook_url: http://127.0.0.1:13338/runbooks#turnwatchcodexlogmissing
           turns_url: http://127.0.0.1:13338/?group={{ $labels.group | urlquery }}
       - alert: TurnwatchExportBacklog
-        expr: last_over_time(turnwatch_export_backlog_turns[180s]) > 0
+        expr: |-
+          last_over_time(turnwatch_export_backlog_turns[180s]) > 0
+          or
+          sum without () (
+            increase(turnwatch_export_rejected_spans_total[1h]) > 0
+            or
+            last_over_time(turnwatch_export_rejected_spans_total[180s]) > 0 unless last_over_time(turnwatch_export_rejected_spans_total[1h] offset 1h)
+          )
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.instance }}: traces are not reaching the backend"
-          description: They are kept and sent again. Run "turnwatch doctor" on that host.
+          description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
           runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
       - alert: TurnwatchNoticeBacklog
         expr: sum without (receiver) (last_over_time(turnwatch_notice_backlog[180s])) > 0

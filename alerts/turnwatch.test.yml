@@ -1,4 +1,4 @@
-# Written by "npm run generate" from scripts/generate/rule-cases.ts. Run with "promtool test rules".
+# Written by "npm run generate" from scripts/generate/cases/. Run with "promtool test rules".
 rule_files:
   - turnwatch.rules.yml
 evaluation_interval: 1m
@@ -31,7 +31,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 11m
@@ -44,7 +44,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 12m
@@ -57,7 +57,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 15m
@@ -70,7 +70,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 16m
@@ -97,7 +97,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
           - exp_labels:
@@ -108,7 +108,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
   - name: a stall stays one alert when its phase changes
@@ -131,7 +131,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 1m
@@ -144,7 +144,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 2m
@@ -157,7 +157,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
   - name: a stall keeps firing while turnwatch restarts
@@ -176,7 +176,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 1m
@@ -189,7 +189,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 2m
@@ -202,7 +202,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 3m
@@ -215,7 +215,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 4m
@@ -244,7 +244,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -257,7 +257,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn has been silent for over 300 s"
-              description: "Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost."
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 9m
@@ -298,7 +298,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a tool has run for over 300 s without output"
-              description: A tool is running without output, and the connection is not at fault. Wait, or restart the group if the tool should have finished.
+              description: The connection is not at fault. Wait if the tool is meant to take this long. A restart may run it again.
               runbook_url: http://127.0.0.1:13338/runbooks#codextoolsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 7m
@@ -311,7 +311,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a tool has run for over 300 s without output"
-              description: A tool is running without output, and the connection is not at fault. Wait, or restart the group if the tool should have finished.
+              description: The connection is not at fault. Wait if the tool is meant to take this long. A restart may run it again.
               runbook_url: http://127.0.0.1:13338/runbooks#codextoolsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 10m
@@ -324,7 +324,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a tool has run for over 300 s without output"
-              description: A tool is running without output, and the connection is not at fault. Wait, or restart the group if the tool should have finished.
+              description: The connection is not at fault. Wait if the tool is meant to take this long. A restart may run it again.
               runbook_url: http://127.0.0.1:13338/runbooks#codextoolsilent
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 11m
@@ -335,6 +335,160 @@ tests:
         exp_alerts: []
       - eval_time: 7m
         alertname: CodexTurnSilent
+        exp_alerts: []
+  - name: a turn held in review warns and does not page
+    interval: 1m
+    input_series:
+      - series: turnwatch_turn_silence_seconds{job="turnwatch",instance="a:13338",group="family",phase="review"}
+        values: 0+60x6 0x10
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="held"}
+        values: -1000000+0x6 419+0x10
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 10m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 11m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexToolSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexToolSilent
+        exp_alerts: []
+  - name: a turn held in safety_check warns and does not page
+    interval: 1m
+    input_series:
+      - series: turnwatch_turn_silence_seconds{job="turnwatch",instance="a:13338",group="family",phase="safety_check"}
+        values: 0+60x6 0x10
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="held"}
+        values: -1000000+0x6 419+0x10
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 10m
+        alertname: CodexTurnHeld
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a review or safety check has held a turn for over 300 s"
+              description: The connection is not at fault, and a restart would only begin the wait again.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnheld
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 11m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: CodexToolSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexToolSilent
+        exp_alerts: []
+  - name: a hook that hangs pages, and is no unacknowledged request
+    interval: 1m
+    input_series:
+      - series: turnwatch_turn_silence_seconds{job="turnwatch",instance="a:13338",group="family",phase="hook"}
+        values: "301"
+      - series: turnwatch_request_unacknowledged_seconds{job="turnwatch",instance="a:13338",group="family"}
+        values: "0"
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: CodexTurnSilent
+        exp_alerts:
+          - exp_labels:
+              severity: critical
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a turn has been silent for over 300 s"
+              description: Run "turnwatch turns --outcome open" and then "turnwatch show" to see what it waits for. It may be a dead connection, a model that is thinking, a hook or start-up. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnsilent
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 0m
+        alertname: CodexRequestUnacknowledged
         exp_alerts: []
   - name: one lost_steer fires and resolves, a restart does not repeat it, and other kinds are not it
     interval: 1m
@@ -359,7 +513,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 7m
@@ -372,7 +526,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -402,7 +556,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
   - name: lost_steer during an outage of turnwatch fires when it is back
@@ -424,7 +578,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 32m
@@ -437,7 +591,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 33m
@@ -466,7 +620,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 7m
@@ -479,7 +633,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -509,7 +663,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
   - name: unanswered_steer during an outage of turnwatch fires when it is back
@@ -531,7 +685,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 32m
@@ -544,7 +698,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: messages were lost or got no answer"
-              description: NanoClaw will not deliver them again. Run "turnwatch show --messages" to see which, and send them again.
+              description: Run "turnwatch waiting" to see which, and what is safe to do about each.
               runbook_url: http://127.0.0.1:13338/runbooks#codexsteerslost
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 33m
@@ -573,7 +727,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn timed out"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 7m
@@ -586,7 +740,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn timed out"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -616,7 +770,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn timed out"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
               turns_url: http://127.0.0.1:13338/?group=family
   - name: timeout during an outage of turnwatch fires when it is back
@@ -638,7 +792,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn timed out"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 32m
@@ -651,7 +805,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn timed out"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturntimedout
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 33m
@@ -680,7 +834,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn failed"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 7m
@@ -693,7 +847,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn failed"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 8m
@@ -723,7 +877,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn failed"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
               turns_url: http://127.0.0.1:13338/?group=family
   - name: other_failure during an outage of turnwatch fires when it is back
@@ -745,7 +899,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn failed"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 32m
@@ -758,7 +912,7 @@ tests:
               group: family
             exp_annotations:
               summary: "family: a turn failed"
-              description: Run "turnwatch show" for the cause. The next message resumes the thread.
+              description: Run "turnwatch show" for the cause. Send nothing again unless "turnwatch waiting" says so.
               runbook_url: http://127.0.0.1:13338/runbooks#codexturnfailed
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 33m
@@ -958,6 +1112,258 @@ tests:
       - eval_time: 5m
         alertname: CodexTurnFailed
         exp_alerts: []
+  - name: the warning answer_dropped fires for 3 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="answer_dropped"}
+        values: -1000000+0x4 299+0x4
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: answer_dropped
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning answer_dropped" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: answer_dropped
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning answer_dropped" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 8m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+  - name: the warning hook_blocked fires for 3 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="hook_blocked"}
+        values: -1000000+0x4 299+0x4
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: hook_blocked
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning hook_blocked" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: hook_blocked
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning hook_blocked" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 8m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+  - name: the warning review_denied fires for 3 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="review_denied"}
+        values: -1000000+0x4 299+0x4
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: review_denied
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning review_denied" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: review_denied
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning review_denied" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 8m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+  - name: the warning no_reply fires for 3 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="no_reply"}
+        values: -1000000+0x4 299+0x4
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: no_reply
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning no_reply" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: no_reply
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning no_reply" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 8m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+  - name: the warning history_lost fires for 3 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="history_lost"}
+        values: -1000000+0x4 299+0x4
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: history_lost
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning history_lost" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: history_lost
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning history_lost" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 8m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+  - name: the warning tools_missing fires for 1440 min under its own name
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="tools_missing"}
+        values: -1000000+0x4 299+0x1441
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="b:13338",site="attic",group="family",kind="timeout"}
+        values: -1000000+0x4 299+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: tools_missing
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning tools_missing" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 1444m
+        alertname: CodexTurnWarning
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              kind: tools_missing
+            exp_annotations:
+              summary: "family: a turn ended, but not as it should"
+              description: Run "turnwatch turns --warning tools_missing" to find the turn, and "turnwatch show" for what to do. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexturnwarning
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 1445m
+        alertname: CodexTurnWarning
+        exp_alerts: []
   - name: three failures in a row page at three turns a day, and two do not
     interval: 1m
     input_series:
@@ -1098,6 +1504,424 @@ tests:
               turns_url: http://127.0.0.1:13338/?group=family
       - eval_time: 1447m
         alertname: CodexHiddenRetriesRecurring
+        exp_alerts: []
+  - name: events over a day old fire nothing, though their timestamps have just risen
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="stall"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="tool_stall"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="held"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="hidden_retry"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="timeout"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="auth"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="usage_limit"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="other_failure"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="lost_steer"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="unanswered_steer"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="answer_dropped"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="hook_blocked"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="review_denied"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="no_reply"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="history_lost"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="tools_missing"}
+        values: -1000000+0x4 -99000 -98000 -97000x5
+      - series: turnwatch_last_completed_timestamp_seconds{job="turnwatch",instance="a:13338",group="family"}
+        values: -1000000+0x12
+      - series: turnwatch_consecutive_failures{job="turnwatch",instance="a:13338",group="family"}
+        values: 0x4 5x7
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnSilent
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexToolSilent
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexToolSilent
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnHeld
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexFollowUpWaiting
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexFollowUpWaiting
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexSteersLost
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexSteersLost
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnTimedOut
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnTimedOut
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnFailed
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnFailed
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnWarning
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexAuthFailing
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexAuthFailing
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexUsageLimitReached
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexUsageLimitReached
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexTurnsFailing
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexTurnsFailing
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexHiddenRetriesRecurring
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexHiddenRetriesRecurring
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexRateLimitHeadroomLow
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: CodexRateLimitHeadroomLow
+        exp_alerts: []
+  - name: a rejected key that a good turn has followed does not page when it is read late
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="auth"}
+        values: -1000000+0x4 stale _x24 600x5
+      - series: turnwatch_last_completed_timestamp_seconds{job="turnwatch",instance="a:13338",group="family"}
+        values: -1000000+0x4 stale _x24 900x5
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: CodexAuthFailing
+        exp_alerts: []
+      - eval_time: 31m
+        alertname: CodexAuthFailing
+        exp_alerts: []
+  - name: the old name of a renamed group stops firing
+    interval: 1m
+    input_series:
+      - series: turnwatch_last_incident_timestamp_seconds{job="turnwatch",instance="a:13338",group="family",kind="hidden_retry"}
+        values: -1000000+0x1 119+0x1 239+0x1 359+0x4 stale
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: CodexHiddenRetriesRecurring
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: Codex has retried without telling the client 3 or more times in a day"
+              description: Replies are late with no error to show for it. Check OpenAI's status page and any proxy on the way.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexhiddenretriesrecurring
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 15m
+        alertname: CodexHiddenRetriesRecurring
+        exp_alerts: []
+  - name: NanoClawMessagesWaiting fires at 121 after 0 min, across a restart, and not at 120
+    interval: 1m
+    input_series:
+      - series: turnwatch_oldest_queued_message_seconds{job="turnwatch",instance="a:13338",group="family"}
+        values: 120x4 121x17 stale 121 120x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: NanoClawMessagesWaiting
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: NanoClawMessagesWaiting
+        exp_alerts:
+          - exp_labels:
+              severity: critical
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a message has not been picked up for over 120 s"
+              description: Check that NanoClaw is running and that the group's container starts. The message is still in the queue, so do not repeat it.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawmessageswaiting
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 23m
+        alertname: NanoClawMessagesWaiting
+        exp_alerts:
+          - exp_labels:
+              severity: critical
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a message has not been picked up for over 120 s"
+              description: Check that NanoClaw is running and that the group's container starts. The message is still in the queue, so do not repeat it.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawmessageswaiting
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 24m
+        alertname: NanoClawMessagesWaiting
+        exp_alerts:
+          - exp_labels:
+              severity: critical
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: a message has not been picked up for over 120 s"
+              description: Check that NanoClaw is running and that the group's container starts. The message is still in the queue, so do not repeat it.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawmessageswaiting
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 25m
+        alertname: NanoClawMessagesWaiting
+        exp_alerts: []
+  - name: CodexRequestUnacknowledged fires at 61 after 0 min, across a restart, and not at 60
+    interval: 1m
+    input_series:
+      - series: turnwatch_request_unacknowledged_seconds{job="turnwatch",instance="a:13338",group="family"}
+        values: 60x4 61x17 stale 61 60x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: OpenAI has not acknowledged a request for over 60 s"
+              description: The connection is probably dead. Restart the group, or wait for Codex to retry. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexrequestunacknowledged
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 23m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: OpenAI has not acknowledged a request for over 60 s"
+              description: The connection is probably dead. Restart the group, or wait for Codex to retry. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexrequestunacknowledged
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 24m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: OpenAI has not acknowledged a request for over 60 s"
+              description: The connection is probably dead. Restart the group, or wait for Codex to retry. Send nothing again unless "turnwatch waiting" says so.
+              runbook_url: http://127.0.0.1:13338/runbooks#codexrequestunacknowledged
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 25m
+        alertname: CodexRequestUnacknowledged
+        exp_alerts: []
+  - name: NanoClawRepliesUndelivered fires at 1 after 0 min, across a restart, and not at 0
+    interval: 1m
+    input_series:
+      - series: turnwatch_undelivered_replies{job="turnwatch",instance="a:13338",group="family"}
+        values: 0x4 1x17 stale 1 0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: NanoClawRepliesUndelivered
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: NanoClawRepliesUndelivered
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: NanoClaw could not deliver a reply"
+              description: The agent has done the work, so do not ask for it again. Check the channel's token and connection.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawrepliesundelivered
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 23m
+        alertname: NanoClawRepliesUndelivered
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: NanoClaw could not deliver a reply"
+              description: The agent has done the work, so do not ask for it again. Check the channel's token and connection.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawrepliesundelivered
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 24m
+        alertname: NanoClawRepliesUndelivered
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: NanoClaw could not deliver a reply"
+              description: The agent has done the work, so do not ask for it again. Check the channel's token and connection.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawrepliesundelivered
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 25m
+        alertname: NanoClawRepliesUndelivered
+        exp_alerts: []
+  - name: NanoClawTaskFailing fires at 1 after 0 min, across a restart, and not at 0
+    interval: 1m
+    input_series:
+      - series: turnwatch_task_consecutive_failures{job="turnwatch",instance="a:13338",group="family",task="task-digest"}
+        values: 0x4 1x17 stale 1 0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: NanoClawTaskFailing
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: NanoClawTaskFailing
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              task: task-digest
+            exp_annotations:
+              summary: "family: a scheduled task is failing"
+              description: Run "turnwatch turns --task task-digest" and look for a cause that the runs share.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawtaskfailing
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 23m
+        alertname: NanoClawTaskFailing
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              task: task-digest
+            exp_annotations:
+              summary: "family: a scheduled task is failing"
+              description: Run "turnwatch turns --task task-digest" and look for a cause that the runs share.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawtaskfailing
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 24m
+        alertname: NanoClawTaskFailing
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+              task: task-digest
+            exp_annotations:
+              summary: "family: a scheduled task is failing"
+              description: Run "turnwatch turns --task task-digest" and look for a cause that the runs share.
+              runbook_url: http://127.0.0.1:13338/runbooks#nanoclawtaskfailing
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 25m
+        alertname: NanoClawTaskFailing
+        exp_alerts: []
+  - name: TurnwatchGroupBlind fires at 1 after 4 min, across a restart, and not at 0
+    interval: 1m
+    input_series:
+      - series: turnwatch_group_blind{job="turnwatch",instance="a:13338",group="family",reason="no_journal"}
+        values: 0x4 1x17 stale 1 0x5
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: TurnwatchGroupBlind
+        exp_alerts: []
+      - eval_time: 9m
+        alertname: TurnwatchGroupBlind
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: turnwatch cannot see this group"
+              description: A stall in this group would not be told. Run "turnwatch doctor" on that host.
+              runbook_url: http://127.0.0.1:13338/runbooks#turnwatchgroupblind
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 23m
+        alertname: TurnwatchGroupBlind
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: turnwatch cannot see this group"
+              description: A stall in this group would not be told. Run "turnwatch doctor" on that host.
+              runbook_url: http://127.0.0.1:13338/runbooks#turnwatchgroupblind
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 24m
+        alertname: TurnwatchGroupBlind
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+              group: family
+            exp_annotations:
+              summary: "family: turnwatch cannot see this group"
+              description: A stall in this group would not be told. Run "turnwatch doctor" on that host.
+              runbook_url: http://127.0.0.1:13338/runbooks#turnwatchgroupblind
+              turns_url: http://127.0.0.1:13338/?group=family
+      - eval_time: 25m
+        alertname: TurnwatchGroupBlind
         exp_alerts: []
   - name: CodexFollowUpWaiting fires at 121 after 0 min, across a restart, and not at 120
     interval: 1m
@@ -1366,7 +2190,7 @@ tests:
               instance: a:13338
             exp_annotations:
               summary: "a:13338: traces are not reaching the backend"
-              description: They are kept and sent again. Run "turnwatch doctor" on that host.
+              description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
               runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
       - eval_time: 23m
         alertname: TurnwatchExportBacklog
@@ -1377,7 +2201,7 @@ tests:
               instance: a:13338
             exp_annotations:
               summary: "a:13338: traces are not reaching the backend"
-              description: They are kept and sent again. Run "turnwatch doctor" on that host.
+              description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
               runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
       - eval_time: 24m
         alertname: TurnwatchExportBacklog
@@ -1388,7 +2212,7 @@ tests:
               instance: a:13338
             exp_annotations:
               summary: "a:13338: traces are not reaching the backend"
-              description: They are kept and sent again. Run "turnwatch doctor" on that host.
+              description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
               runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
       - eval_time: 25m
         alertname: TurnwatchExportBacklog
@@ -1606,4 +2430,58 @@ tests:
               runbook_url: http://127.0.0.1:13338/runbooks#turnwatchjournalsrefused
       - eval_time: 66m
         alertname: TurnwatchJournalsRefused
+        exp_alerts: []
+  - name: a moment of blindness does not warn
+    interval: 1m
+    input_series:
+      - series: turnwatch_group_blind{job="turnwatch",instance="a:13338",group="family",reason="unreadable"}
+        values: _x4 1 stale
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: TurnwatchGroupBlind
+        exp_alerts: []
+      - eval_time: 7m
+        alertname: TurnwatchGroupBlind
+        exp_alerts: []
+      - eval_time: 8m
+        alertname: TurnwatchGroupBlind
+        exp_alerts: []
+      - eval_time: 9m
+        alertname: TurnwatchGroupBlind
+        exp_alerts: []
+  - name: rejected spans warn, though no backlog is left of them
+    interval: 1m
+    input_series:
+      - series: turnwatch_export_rejected_spans_total{job="turnwatch",instance="a:13338"}
+        values: 0x4 7x70
+      - series: turnwatch_export_backlog_turns{job="turnwatch",instance="a:13338"}
+        values: "0x75"
+    alert_rule_test:
+      - eval_time: 19m
+        alertname: TurnwatchExportBacklog
+        exp_alerts: []
+      - eval_time: 20m
+        alertname: TurnwatchExportBacklog
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+            exp_annotations:
+              summary: "a:13338: traces are not reaching the backend"
+              description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
+              runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
+      - eval_time: 60m
+        alertname: TurnwatchExportBacklog
+        exp_alerts:
+          - exp_labels:
+              severity: warning
+              job: turnwatch
+              instance: a:13338
+            exp_annotations:
+              summary: "a:13338: traces are not reaching the backend"
+              description: The backend is down, or rejects spans. Alerts do not depend on it. Run "turnwatch doctor" on that host.
+              runbook_url: http://127.0.0.1:13338/runbooks#turnwatchexportbacklog
+      - eval_time: 66m
+        alertname: TurnwatchExportBacklog
         exp_alerts: []

@@ -68,6 +68,9 @@ services:
       - --enable-feature=exemplar-storage
       - --web.external-url=http://127.0.0.1:13340
     secrets: [turnwatch_password]
+    # Prometheus does not read this. Compose recreates a container when a variable changes, but not when a secret does.
+    environment:
+      TURNWATCH_PASSWORD: ${TURNWATCH_PASSWORD:-}
     ports: ['127.0.0.1:13340:9090']
     volumes:
       - prometheus:/prometheus
@@ -95,6 +98,7 @@ services:
       - <<: *mount
         source: ${ALERTMANAGER_CONFIG:-./alertmanager.yml}
         target: /etc/alertmanager/alertmanager.yml
+      # A copy of alertmanager.yml from version 0.1 names this template, and would send empty messages without it.
       - <<: *mount
         source: ./alertmanager.tmpl
         target: /etc/alertmanager/turnwatch.tmpl
@@ -105,12 +109,23 @@ services:
   grafana:
     <<: *service
     image: grafana/grafana:13.2.1
+    # Grafana takes the password from its variable only when it makes its database. This sets it at each later start.
+    entrypoint:
+      - sh
+      - -c
+      - |
+        if [ -f "$$GF_PATHS_DATA/grafana.db" ]; then
+          printenv GF_SECURITY_ADMIN_PASSWORD |
+            grafana cli --homepath "$$GF_PATHS_HOME" --config "$$GF_PATHS_CONFIG" admin reset-admin-password --password-from-stdin
+        fi
+        exec /run.sh
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?choose a password for Grafana}
       GF_SERVER_ROOT_URL: http://127.0.0.1:13339
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/overview.json
       GF_ANALYTICS_REPORTING_ENABLED: 'false'
       GF_ANALYTICS_CHECK_FOR_UPDATES: 'false'
+      GF_PLUGINS_PREINSTALL_AUTO_UPDATE: 'false'
     ports: ['127.0.0.1:13339:3000']
     volumes:
       - grafana:/var/lib/grafana

@@ -29,7 +29,7 @@ function status(): Panels {
       steps: [[90, 'red']],
     }).noValue('Unknown'),
     shouldBeZero('Unreadable folders', METRICS.unreadableRoots),
-    shouldBeZero('Unwatched groups', METRICS.unwatched),
+    shouldBeZero('Blind groups', METRICS.blind),
     shouldBeZero("Without Codex's log", METRICS.logMissing),
     shouldBeZero('Export backlog', METRICS.exportBacklog),
     shouldBeZero('Refused exports', METRICS.exportRefused),
@@ -38,9 +38,13 @@ function status(): Panels {
       title: 'Scrapes that succeeded',
       description: 'A dip is a restart or an outage. The journals are read afterwards, so no turn is lost.',
       queries: { '{{instance}}': ofTurnwatch(`avg_over_time(up{${TARGETS}}[${BAR}])`) },
-      width: 10,
+      width: 6,
       unit: 'percentunit',
     }).max(1),
+    table(
+      { title: 'Why a group is blind', description: METRICS.blind.help, queries: { blind: `${selected(METRICS.blind)} > 0` }, width: 6 },
+      { group: 'Group', instance: 'Instance', reason: 'Reason' },
+    ),
     table(
       {
         title: 'Instances',
@@ -48,7 +52,7 @@ function status(): Panels {
         queries: {
           instances: `${selected(METRICS.silentAfter)} * on (job, instance) group_left (version) ${selected(METRICS.buildInfo)}`,
         },
-        width: 7,
+        width: 6,
         unit: 'suffix: s',
       },
       { instance: 'Instance', version: 'turnwatch', Value: 'Stall after' },
@@ -58,7 +62,7 @@ function status(): Panels {
         title: 'Codex versions',
         description: METRICS.codexInfo.help,
         queries: { versions: selected(METRICS.codexInfo) },
-        width: 7,
+        width: 6,
       },
       { group: 'Group', instance: 'Instance', version: 'Codex' },
     ),
@@ -92,8 +96,8 @@ function sending(): Panels {
   return [
     counts({
       title: 'Export',
-      description: 'Turns that the trace backend acknowledged, and requests that failed.',
-      queries: { turns: count(METRICS.exported, BAR), failures: count(METRICS.exportFailures, BAR) },
+      description: 'Turns that the trace backend acknowledged, requests that failed, and spans that it rejected.',
+      queries: { turns: count(METRICS.exported, BAR), failures: count(METRICS.exportFailures, BAR), 'rejected spans': count(METRICS.exportRejected, BAR) },
       width: 8,
       colors: { turns: 'green', failures: 'red' },
     }),

@@ -48,7 +48,10 @@ export function metricReference(): string {
 \`GET /metrics\` answers in OpenMetrics, with exemplars, to a scraper that asks for it, and otherwise in the classic
 text format. Counters and histograms survive a restart. [Prometheus and Grafana](prometheus.md) has the setup.
 
-## Turns
+Whatever is called "last" goes by when it happened, not by when it was read. If a turn seemed to have vanished and then
+ended, the gauges take its real ending. A counter cannot go down, so it stays counted as \`vanished\`.
+
+## Messages and turns
 
 ${table(header, metricRows(metrics.filter(({ labels }) => 'group' in labels)))}
 
@@ -58,14 +61,19 @@ ${table(header, metricRows(metrics.filter(({ labels }) => !('group' in labels)))
 
 ## Labels
 
-A series exists at zero as soon as its group is known, unless it has a \`model\` or \`version\` label. No id is a label.
-Past ${MAX_GROUPS} groups, or ${MAX_MODELS_PER_GROUP} models in a group, the rest share the value ${code([OVERFLOW])}.
+A series exists at zero as soon as its group is known, unless one of its labels has no fixed values. A new group's counters,
+histograms and gauges about past turns appear once its journals have been read. No turn or thread id is a label.
+
+\`group\` is the group's current name, and its history follows a rename. If two groups share a name, one goes by its id. A
+group leaves the page when its folder goes. Past ${MAX_GROUPS} groups, or ${MAX_MODELS_PER_GROUP} models in a group, the rest
+share the value ${code([OVERFLOW])}.
 
 ${table(['Label', 'Values', 'On'], labelRows(metrics))}
 
 ## Histograms
 
 The bucket edges, in seconds, are ${code(METRICS.turnDuration.buckets!)}.
+Those of ${code([METRICS.timeToAck.name])} are ${code(METRICS.timeToAck.buckets!)}.
 Each bucket's exemplar has the \`trace_id\` of its latest turn, which \`turnwatch show\` and \`/turns/:id\` accept.
 
 ## Alerts

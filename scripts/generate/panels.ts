@@ -85,14 +85,13 @@ export function stat(spec: PanelSpec): stats.PanelBuilder {
 
 /** A level for each series, as of the end of the time range. */
 export function levels(spec: PanelSpec): bargauge.PanelBuilder {
-  return (
-    described(new bargauge.PanelBuilder(), spec, 8, (query) => query.instant())
-      .reduceOptions(lastValue())
-      // Without this, a lone bar is not named.
-      .displayName(Object.keys(spec.queries)[0]!.replace(/\{\{(\w+)\}\}/g, '${__field.labels.$1}'))
-      .orientation(common.VizOrientation.Horizontal)
-      .displayMode(common.BarGaugeDisplayMode.Basic)
-  );
+  const panel = described(new bargauge.PanelBuilder(), spec, 8, (query) => query.instant())
+    .reduceOptions(lastValue())
+    .orientation(common.VizOrientation.Horizontal)
+    .displayMode(common.BarGaugeDisplayMode.Basic);
+  const [legend, ...others] = Object.keys(spec.queries);
+  // One query may give a lone bar, which Grafana does not name unless told to.
+  return others.length > 0 ? panel : panel.displayName(legend!.replace(/\{\{(\w+)\}\}/g, '${__field.labels.$1}'));
 }
 
 /** A row for each series of one query. `columns` has the heading of each label to show, and of `Value`. */

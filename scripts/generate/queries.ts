@@ -51,4 +51,4 @@ export function ofTurnwatch(expr: string): string {
 export const UP = ofTurnwatch(`up{${TARGETS}}`);
 
 /** The empty alternative keeps the alerts that have no group. */
-export const FIRING = `ALERTS{${TARGETS}, group=~"$group|", alertstate="firing", alertname=~"Codex.+|Turnwatch.+"}`;
+export const FIRING = `ALERTS{${TARGETS}, group=~"$group|", alertstate="firing", alertname=~"Codex.+|NanoClaw.+|Turnwatch.+"}`;

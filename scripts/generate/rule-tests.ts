@@ -1,7 +1,12 @@
 import { stringify } from 'yaml';
 import { DEFAULT_RULE_SETTINGS } from '../../src/outputs/rules/settings.js';
 import { ruleGroups, type AlertingRule } from '../../src/outputs/rules/rules.js';
-import { RULE_CASES, type Labels, type RuleCase } from './rule-cases.js';
+import { ENDINGS } from './cases/endings.js';
+import { LEVELS, SERVICE } from './cases/levels.js';
+import type { Labels, RuleCase } from './cases/notation.js';
+import { STALLS } from './cases/stalls.js';
+
+export const RULE_CASES: RuleCase[] = [...STALLS, ...ENDINGS, ...LEVELS, ...SERVICE];
 
 /** The time between two samples of a case, and between two evaluations. */
 const STEP = '1m';
@@ -38,6 +43,6 @@ function promtoolTest({ name, series, expect }: RuleCase): object {
 export function ruleTestsFile(): string {
   const tests = { rule_files: ['turnwatch.rules.yml'], evaluation_interval: STEP, tests: RULE_CASES.map(promtoolTest) };
   const header =
-    '# Written by "npm run generate" from scripts/generate/rule-cases.ts. Run with "promtool test rules".\n';
+    '# Written by "npm run generate" from scripts/generate/cases/. Run with "promtool test rules".\n';
   return header + stringify(tests, { lineWidth: 0, aliasDuplicateObjects: false });
 }

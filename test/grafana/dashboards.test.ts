@@ -64,13 +64,16 @@ test.each(TARGETS)('$title $refId follows the variables, and takes counters as r
   expect(faults).toEqual([]);
 });
 
-test("the overview's first screen says what is stuck and what was lost", () => {
+test('the overview leads with who is waiting and what is open, then acknowledgements, warnings and rescues', () => {
   const { panels } = DASHBOARDS.find(({ file }) => file === 'overview.json');
+  const titles = panels.map(({ title }) => title);
   const firstScreen = panels.filter(({ gridPos }) => gridPos.y + gridPos.h <= 14);
   expect(firstScreen.map(({ title }) => title)).toEqual(
-    expect.arrayContaining(['Silence now', 'Pending steers', 'Lost steers', 'Unanswered steers', 'Alerts']),
+    expect.arrayContaining(['Lost or unanswered', 'Longest wait', 'Who is waiting', 'Open incidents', 'Alerts']),
   );
-  const { thresholds, custom } = firstScreen.find(({ type }) => type === 'timeseries').fieldConfig.defaults;
+  const order = ['Time to acknowledgement', 'Warnings', 'What came of rescues', 'Turns by outcome'];
+  expect(titles.filter((title) => order.includes(title))).toEqual(order);
+  const { thresholds, custom } = panels[titles.indexOf('Silence of open turns')].fieldConfig.defaults;
   expect(thresholds.steps.map(({ value }) => value)).toEqual([null, 300, 600]);
   expect(custom.thresholdsStyle.mode).toBe('dashed');
 });

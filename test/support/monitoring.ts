@@ -35,8 +35,7 @@ export async function startAlertmanager({ fast = true } = {}) {
     .replaceAll('BOT_TOKEN', '123:abc')
     .replaceAll('CHAT_ID', '7')
     .replaceAll('https://api.telegram.org', telegram.url)
-    .replaceAll('WEBHOOK_URL', webhook.url)
-    .replace('/etc/alertmanager/turnwatch.tmpl', join(ROOT, 'docker/alertmanager.tmpl'));
+    .replaceAll('WEBHOOK_URL', webhook.url);
   const folder = tempDir();
   const address = await listening('prometheus-alertmanager', [
     `--config.file=${write(join(folder, 'alertmanager.yml'), fast ? hurried(config) : config)}`,

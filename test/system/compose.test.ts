@@ -19,8 +19,8 @@ const REQUIRED = {
 };
 
 /** The example file stands in for the developer's own .env. */
-function composeConfig(env: NodeJS.ProcessEnv) {
-  const args = '--env-file env.example -f compose.yml config --format json'.split(' ');
+function composeConfig(env: NodeJS.ProcessEnv, options = '--format json') {
+  const args = `--env-file env.example -f compose.yml config ${options}`.split(' ');
   return run('docker-compose', args, { cwd: join(ROOT, 'docker'), env });
 }
 
@@ -103,7 +103,20 @@ describe('the compose file', () => {
 
     const routing = configOf(alertmanager);
     expect(await run('amtool', ['check-config', routing.path])).toMatchObject({ code: 0 });
-    expect(mounted(alertmanager, routing.config.templates[0])).toBe(join(ROOT, 'docker/alertmanager.tmpl'));
+  });
+
+  test.each([
+    ['TURNWATCH_PASSWORD', ['prometheus', 'turnwatch']],
+    ['GRAFANA_PASSWORD', ['grafana']],
+  ])('recreates the containers that use %s when it changes', async (name, users) => {
+    const hashes = async (env = {}) =>
+      (await composeConfig({ ...REQUIRED, ...env }, '--hash *')).stdout.trim().split('\n');
+    const [before, after] = await Promise.all([hashes(), hashes({ [name]: 'a new one' })]);
+    expect(after.filter((line) => !before.includes(line)).map((line) => line.split(' ')[0])).toEqual(users);
+  });
+
+  test("keeps Grafana's plugins at the versions in its image", async () => {
+    expect((await stack()).grafana.environment.GF_PLUGINS_PREINSTALL_AUTO_UPDATE).toBe('false');
   });
 
   test('wires Grafana and Jaeger to addresses, folders and components that are there', async () => {

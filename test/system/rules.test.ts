@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { ALERTS } from '../../src/core/incidents/alerts.js';
 import { ROOT, tempDir, write } from '../support/files.js';
 import { shipped, startAlertmanager } from '../support/monitoring.js';
 import { run, turnwatch, until } from '../support/processes.js';
@@ -21,7 +20,7 @@ test('with no options, the command prints the shipped rules', async () => {
 
 test('it prints valid rules for other thresholds, another job and a fleet', async () => {
   const { stdout } = await turnwatch([
-    ...'rules --silent-after 240 --failures-in-a-row 5 --hidden-retries 7 --headroom 25% --hold 90'.split(' '),
+    ...'rules --silent-after 240 --ack-timeout 45 --failures-in-a-row 5 --hidden-retries 7 --headroom 25% --hold 90'.split(' '),
     ...'--public-url https://{instance}/ --runbook-url https://wiki.example/runbooks'.split(' '),
     '--job=my "bots" \\ {{ 1 }}',
   ]);
@@ -37,8 +36,10 @@ test('it prints valid rules for other thresholds, another job and a fleet', asyn
       },
     },
     CodexFollowUpWaiting: { expr: expect.stringMatching(/> 96$/) },
+    CodexRequestUnacknowledged: { expr: expect.stringMatching(/> 45$/) },
+    NanoClawMessagesWaiting: { expr: expect.stringMatching(/> 96$/) },
     CodexTurnsFailing: { expr: expect.stringContaining('>= 5\n') },
-    CodexHiddenRetriesRecurring: { expr: expect.stringMatching(/>= 7$/) },
+    CodexHiddenRetriesRecurring: { expr: expect.stringMatching(/>= 7$/m) },
     CodexRateLimitHeadroomLow: { expr: expect.stringMatching(/>= 0.75$/) },
     TurnwatchDown: { expr: String.raw`up{job="my \"bots\" \\ {{ 1 }}"} == 0` },
   });
@@ -66,7 +67,9 @@ test('Alertmanager holds back only what a worse alert of the same host and group
   const { address, delivered } = await startAlertmanager();
   const rules = rulesIn(shipped('alerts/turnwatch.rules.yml'));
   const incidents = {
-    'a stalled': { sent: ['TurnSilent', 'SteersLost'], held: ['FollowUpWaiting', 'TurnTimedOut', 'TurnFailed'] },
+    'a stalled': { sent: ['TurnSilent', 'SteersLost'], held: ['RequestUnacknowledged', 'FollowUpWaiting', 'TurnTimedOut', 'TurnFailed'] },
+    'a early': { sent: ['RequestUnacknowledged'], held: ['FollowUpWaiting'] },
+    'a review': { sent: ['TurnHeld'], held: ['TurnTimedOut'] },
     'b stalled': { sent: ['TurnTimedOut'], held: [] },
     'a neighbour': { sent: ['TurnFailed', 'FollowUpWaiting'], held: [] },
     'a tool': { sent: ['ToolSilent'], held: ['TurnTimedOut'] },
@@ -102,10 +105,28 @@ test("the manual's route against being paged twice drops the alerts that have a 
   config.route.routes.unshift(...parse(/```yaml\n(- matchers[^`]+)```/.exec(shipped('docs/prometheus.md'))![1]!));
   config.receivers.push({ name: 'nowhere' });
   const file = write(join(tempDir(), 'alertmanager.yml'), stringify(config));
-  const dropped = new Set<string>();
+  const kept = new Set<string>();
   for (const name of Object.keys(rulesIn(shipped('alerts/turnwatch.rules.yml')))) {
     const { stdout } = await run('amtool', ['config', 'routes', 'test', `--config.file=${file}`, `alertname=${name}`]);
-    if (stdout.trim() === 'nowhere') dropped.add(name);
+    if (stdout.trim() !== 'nowhere') kept.add(name);
   }
-  expect(dropped).toEqual(new Set(Object.values(ALERTS).map(({ name }) => name)));
+  expect(kept).toEqual(new Set(['TurnwatchDown', 'TurnwatchAbsent', 'TurnwatchNoticeBacklog']));
+});
+
+test('alertmanager.yml sends whole messages with no other file, and no link to loopback', async () => {
+  const { address, telegram } = await startAlertmanager();
+  const alert = (severity: string, service: string) => ({
+    labels: { alertname: severity, severity, job: 'turnwatch', instance: 'bot1:13338', group: 'family' },
+    annotations: { summary: 'family: stuck', description: 'Do this.', turns_url: `${service}/`, runbook_url: `${service}/runbooks` },
+  });
+  await fetch(`http://${address}/api/v2/alerts`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify([alert('critical', 'https://bots.example'), alert('warning', 'http://127.0.0.1:13338')]),
+  });
+  await until(() => telegram.requests.length === 2);
+  expect(telegram.requests.map(({ json }) => json.text.trim()).sort()).toEqual([
+    'CRITICAL family: stuck\nDo this.\nHost: bot1:13338\nTurns: https://bots.example/\nRunbook: https://bots.example/runbooks',
+    'WARNING family: stuck\nDo this.\nHost: bot1:13338',
+  ]);
 });

@@ -8,7 +8,7 @@ const DAY_SECONDS = 86_400;
 /** A stall outlasts the alerts that it inhibits, which would otherwise be sent as it resolves. */
 const STALL_HOLD_FACTOR = 4 / 3;
 
-function anyOf(...conditions: string[]): string {
+export function anyOf(...conditions: string[]): string {
   return conditions.join('\nor\n');
 }
 
@@ -29,16 +29,23 @@ export class Conditions {
     return `last_over_time(${typeof series === 'string' ? series : series.name}[${this.settings.holdSeconds}s])`;
   }
 
+  /** Fires for `seconds` after an event of one of these kinds, as one alert. */
+  happened(kinds: IncidentKind[], seconds?: number): string {
+    return `max without (kind) ${nested(this.eachHappened(kinds, seconds))}`;
+  }
+
   /**
-   * The first clause needs no earlier sample, so it sees the first event ever. The second needs no clock, so it sees
-   * an event that turnwatch read late, after an outage of up to an hour, or on a host whose clock is behind.
+   * The same, with an alert for each kind. The first clause needs no earlier sample, so it sees the first event ever.
+   * The second sees an event that turnwatch read late, after an outage of up to an hour, or on a host whose clock is
+   * behind. It still leaves out an event that is over a day old.
    */
-  happened(kinds: IncidentKind[], seconds: number = this.settings.holdSeconds): string {
+  eachHappened(kinds: IncidentKind[], seconds: number = this.settings.holdSeconds): string {
     const series = incidents(...kinds);
     const latest = `last_over_time(${series}[${seconds}s])`;
-    return `max without (kind) ${nested(
-      anyOf(`${latest} > time() - ${seconds}`, `${latest} > last_over_time(${series}[1h] offset ${seconds}s)`),
-    )}`;
+    return anyOf(
+      `${latest} > time() - ${seconds}`,
+      `${latest} > last_over_time(${series}[1h] offset ${seconds}s) > time() - ${DAY_SECONDS}`,
+    );
   }
 
   /** The gauge shows a stall that lasts, and the timestamp one that ended between two scrapes. */
@@ -55,14 +62,19 @@ export class Conditions {
     );
   }
 
+  /** Fires for a day after such an event, and keeps the label `kind`. */
+  forADay(...kinds: IncidentKind[]): string {
+    return `${this.latest(incidents(...kinds))} > time() - ${DAY_SECONDS}`;
+  }
+
   /** Bounds an alert that waits for a good turn, since a retired group never has one. */
   withinADay(...kinds: IncidentKind[]): string {
-    return `max without (kind) (${this.latest(incidents(...kinds))}) > time() - ${DAY_SECONDS}`;
+    return `max without (kind) (${this.forADay(...kinds)})`;
   }
 
   /** Fires from such a failure until a turn completes, however few turns there are. */
   unmended(kind: IncidentKind): string {
-    return anyOf(this.happened([kind]), `(${this.withinADay(kind)}) > ${this.latest(METRICS.lastCompleted)}`);
+    return `${this.withinADay(kind)} > ${this.latest(METRICS.lastCompleted)}`;
   }
 
   /** `changes` cannot see the value that a series is born with, so that one counts if it is itself from today. */
@@ -72,7 +84,7 @@ export class Conditions {
   }
 
   /** Fires for an hour after a counter rose, or was born above zero, which `increase` does not see. */
-  rose(counter: string, without: string): string {
+  rose(counter: string, without: string = ''): string {
     const born = `${this.latest(counter)} > 0 unless last_over_time(${counter}[1h] offset 1h)`;
     return `sum without (${without}) ${nested(anyOf(`increase(${counter}[1h]) > 0`, born))}`;
   }

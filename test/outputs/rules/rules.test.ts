@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { generatedFiles } from '../../../scripts/generate/files.js';
-import { RULE_CASES } from '../../../scripts/generate/rule-cases.js';
-import { ALERTS, PROMETHEUS_ALERTS } from '../../../src/core/incidents/alerts.js';
+import { RULE_CASES } from '../../../scripts/generate/rule-tests.js';
+import { ALERTS, NEW_ALERTS, PROMETHEUS_ALERTS } from '../../../src/core/incidents/alerts.js';
+import { WARNINGS } from '../../../src/core/turns/turn.js';
+import { CAUSES } from '../../../src/journal/format.js';
 import { DEFAULT_RULE_SETTINGS } from '../../../src/outputs/rules/settings.js';
 import { ruleGroups } from '../../../src/outputs/rules/rules.js';
 import { METRICS } from '../../../src/outputs/metrics/catalogue.js';
@@ -18,7 +20,7 @@ test.each(Object.entries(generatedFiles()))('%s is what "npm run generate" write
 });
 
 test('every defined alert has one rule', () => {
-  const defined = [...Object.values(ALERTS), ...Object.values(PROMETHEUS_ALERTS)].map(({ name }) => name);
+  const defined = [...Object.values(ALERTS), ...Object.values(NEW_ALERTS), ...Object.values(PROMETHEUS_ALERTS)].map(({ name }) => name);
   expect(names.toSorted()).toEqual(defined.toSorted());
 });
 
@@ -41,19 +43,27 @@ describe.each(rules)('$alert', ({ alert, expr, annotations }) => {
     const { pathname, hash } = new URL(annotations.runbook_url);
     const { body } = await (await new Harness().app()).inject(pathname);
     expect(body).toContain(`id="${hash.slice(1)}"`);
-    expect(body).toContain(`id="${alert}"`);
   });
 });
 
-test('the runbooks have a section for each alert, and only the Markdown that the service renders', () => {
-  const runbooks = shipped('docs/runbooks.md');
-  expect(runbooks.match(/(?<=^## ).*/gm)!.toSorted()).toEqual(names.toSorted());
-  expect(runbooks.replace(/`[^`]+`/g, 'code')).not.toMatch(/^(####|\d+\. | +- |>)|[`*|[<]/m);
+test("each alert's runbook has its headline for a heading, and each cause and warning has one too", () => {
+  const sections = [...shipped('docs/runbooks.md').matchAll(/((?:<a id=.*\s+)+)## (.+)/g)];
+  const headingsAt = (anchor: string) =>
+    sections.flatMap(([, anchors, heading]) => (anchors!.includes(`"${anchor}"`) ? heading!.toLowerCase() : []));
+  for (const { alert, annotations } of rules)
+    expect(headingsAt(alert.toLowerCase())).toEqual([annotations.summary.replace(/^.*?: /, '').toLowerCase()]);
+  const anchors = [...CAUSES.map((cause) => `cause-${cause}`), ...WARNINGS.map((kind) => `warning-${kind}`)];
+  expect(anchors.filter((anchor) => headingsAt(anchor).length !== 1)).toEqual([]);
+});
+
+test('no rule tells its reader to send a message again, which it cannot know to be safe', () => {
+  const advice = rules.map(({ annotations }) => annotations.description);
+  expect(advice.filter((text) => /resend|send (it|them|the message)s? again|try again/i.test(text))).toEqual([]);
 });
 
 test('Alertmanager and the docs name only alerts that exist', () => {
   const text = ['docker/alertmanager.yml', 'docs/runbooks.md', 'docs/prometheus.md'].map(shipped).join('\n');
-  expect(names).toEqual(expect.arrayContaining(text.match(/\b(Codex|Turnwatch)[A-Z]\w+/g)!));
+  expect(names).toEqual(expect.arrayContaining(text.match(/\b(Codex|NanoClaw|Turnwatch)[A-Z]\w+/g)!));
 });
 
 test('the shipped intervals leave a stall time to page by 320 s', () => {
