@@ -19,7 +19,8 @@ route:
 # CodexSteersLost is never inhibited: it is the only word that a message may need sending again.
 inhibit_rules:
   - source_matchers: ['alertname = CodexTurnSilent']
-    target_matchers: ['alertname =~ "CodexRequestUnacknowledged|CodexFollowUpWaiting|CodexTurnTimedOut|CodexTurnFailed"']
+    target_matchers:
+      ['alertname =~ "CodexRequestUnacknowledged|CodexFollowUpWaiting|CodexTurnTimedOut|CodexTurnFailed"']
     equal: [job, instance, group]
   - source_matchers: ['alertname = CodexRequestUnacknowledged']
     target_matchers: ['alertname = CodexFollowUpWaiting']

@@ -42,7 +42,12 @@ function status(): Panels {
       unit: 'percentunit',
     }).max(1),
     table(
-      { title: 'Why a group is blind', description: METRICS.blind.help, queries: { blind: `${selected(METRICS.blind)} > 0` }, width: 6 },
+      {
+        title: 'Why a group is blind',
+        description: METRICS.blind.help,
+        queries: { blind: `${selected(METRICS.blind)} > 0` },
+        width: 6,
+      },
       { group: 'Group', instance: 'Instance', reason: 'Reason' },
     ),
     table(
@@ -97,7 +102,11 @@ function sending(): Panels {
     counts({
       title: 'Export',
       description: 'Turns that the trace backend acknowledged, requests that failed, and spans that it rejected.',
-      queries: { turns: count(METRICS.exported, BAR), failures: count(METRICS.exportFailures, BAR), 'rejected spans': count(METRICS.exportRejected, BAR) },
+      queries: {
+        turns: count(METRICS.exported, BAR),
+        failures: count(METRICS.exportFailures, BAR),
+        'rejected spans': count(METRICS.exportRejected, BAR),
+      },
       width: 8,
       colors: { turns: 'green', failures: 'red' },
     }),

@@ -11,7 +11,14 @@ import { FIRING, orZero, selected } from './queries.js';
 const GROUP_TURNS = page('Open the turns of this group', '/?group=${__data.fields.Group:percentencode}');
 
 function figure(title: string, description: string, expr: string, rest: Partial<PanelSpec>): Builder<Panel> {
-  return stat({ title, description, queries: { [title]: orZero(expr) }, width: 3, links: [ALL_TURNS], ...rest }).decimals(0);
+  return stat({
+    title,
+    description,
+    queries: { [title]: orZero(expr) },
+    width: 3,
+    links: [ALL_TURNS],
+    ...rest,
+  }).decimals(0);
 }
 
 function total(metric: Metric, matcher?: string): string {
@@ -79,7 +86,8 @@ function tables(): Panels {
     table(
       {
         title: 'Alerts',
-        description: 'What Prometheus has firing now, inhibited and silenced alerts included. A name links to its runbook.',
+        description:
+          'What Prometheus has firing now, inhibited and silenced alerts included. A name links to its runbook.',
         queries: { alerts: FIRING },
         width: 6,
       },

@@ -42,7 +42,6 @@ function promtoolTest({ name, series, expect }: RuleCase): object {
 
 export function ruleTestsFile(): string {
   const tests = { rule_files: ['turnwatch.rules.yml'], evaluation_interval: STEP, tests: RULE_CASES.map(promtoolTest) };
-  const header =
-    '# Written by "npm run generate" from scripts/generate/cases/. Run with "promtool test rules".\n';
+  const header = '# Written by "npm run generate" from scripts/generate/cases/. Run with "promtool test rules".\n';
   return header + stringify(tests, { lineWidth: 0, aliasDuplicateObjects: false });
 }

@@ -20,7 +20,9 @@ test('with no options, the command prints the shipped rules', async () => {
 
 test('it prints valid rules for other thresholds, another job and a fleet', async () => {
   const { stdout } = await turnwatch([
-    ...'rules --silent-after 240 --ack-timeout 45 --failures-in-a-row 5 --hidden-retries 7 --headroom 25% --hold 90'.split(' '),
+    ...'rules --silent-after 240 --ack-timeout 45 --failures-in-a-row 5 --hidden-retries 7 --headroom 25% --hold 90'.split(
+      ' ',
+    ),
     ...'--public-url https://{instance}/ --runbook-url https://wiki.example/runbooks'.split(' '),
     '--job=my "bots" \\ {{ 1 }}',
   ]);
@@ -67,7 +69,10 @@ test('Alertmanager holds back only what a worse alert of the same host and group
   const { address, delivered } = await startAlertmanager();
   const rules = rulesIn(shipped('alerts/turnwatch.rules.yml'));
   const incidents = {
-    'a stalled': { sent: ['TurnSilent', 'SteersLost'], held: ['RequestUnacknowledged', 'FollowUpWaiting', 'TurnTimedOut', 'TurnFailed'] },
+    'a stalled': {
+      sent: ['TurnSilent', 'SteersLost'],
+      held: ['RequestUnacknowledged', 'FollowUpWaiting', 'TurnTimedOut', 'TurnFailed'],
+    },
     'a early': { sent: ['RequestUnacknowledged'], held: ['FollowUpWaiting'] },
     'a review': { sent: ['TurnHeld'], held: ['TurnTimedOut'] },
     'b stalled': { sent: ['TurnTimedOut'], held: [] },
@@ -117,7 +122,12 @@ test('alertmanager.yml sends whole messages with no other file, and no link to l
   const { address, telegram } = await startAlertmanager();
   const alert = (severity: string, service: string) => ({
     labels: { alertname: severity, severity, job: 'turnwatch', instance: 'bot1:13338', group: 'family' },
-    annotations: { summary: 'family: stuck', description: 'Do this.', turns_url: `${service}/`, runbook_url: `${service}/runbooks` },
+    annotations: {
+      summary: 'family: stuck',
+      description: 'Do this.',
+      turns_url: `${service}/`,
+      runbook_url: `${service}/runbooks`,
+    },
   });
   await fetch(`http://${address}/api/v2/alerts`, {
     method: 'POST',
@@ -125,7 +135,7 @@ test('alertmanager.yml sends whole messages with no other file, and no link to l
     body: JSON.stringify([alert('critical', 'https://bots.example'), alert('warning', 'http://127.0.0.1:13338')]),
   });
   await until(() => telegram.requests.length === 2);
-  expect(telegram.requests.map(({ json }) => json.text.trim()).sort()).toEqual([
+  expect(telegram.requests.map(({ json }) => String(json.text).trim()).sort()).toEqual([
     'CRITICAL family: stuck\nDo this.\nHost: bot1:13338\nTurns: https://bots.example/\nRunbook: https://bots.example/runbooks',
     'WARNING family: stuck\nDo this.\nHost: bot1:13338',
   ]);

@@ -105,7 +105,9 @@ const OLD_NEWS: RuleCase[] = [
   {
     name: 'events over a day old fire nothing, though their timestamps have just risen',
     series: {
-      ...Object.fromEntries(INCIDENT_KINDS.map((kind) => [incident(kind), `${happensAt([], 4)} -99000 -98000 -97000x5`])),
+      ...Object.fromEntries(
+        INCIDENT_KINDS.map((kind) => [incident(kind), `${happensAt([], 4)} -99000 -98000 -97000x5`]),
+      ),
       [completedAt]: happensAt([], 12),
       [series('consecutive_failures', FAMILY)]: '0x4 5x7',
     },
@@ -116,7 +118,10 @@ const OLD_NEWS: RuleCase[] = [
   },
   {
     name: 'a rejected key that a good turn has followed does not page when it is read late',
-    series: { [incident('auth')]: `${happensAt([], 4)} stale _x24 600x5`, [completedAt]: `${happensAt([], 4)} stale _x24 900x5` },
+    series: {
+      [incident('auth')]: `${happensAt([], 4)} stale _x24 600x5`,
+      [completedAt]: `${happensAt([], 4)} stale _x24 900x5`,
+    },
     expect: [['CodexAuthFailing', [30, 31]]],
   },
   {

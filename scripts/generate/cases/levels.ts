@@ -89,7 +89,10 @@ export const SERVICE: RuleCase[] = [
   },
   {
     name: 'rejected spans warn, though no backlog is left of them',
-    series: { [series('export_rejected_spans_total', HOST)]: '0x4 7x70', [series('export_backlog_turns', HOST)]: '0x75' },
+    series: {
+      [series('export_rejected_spans_total', HOST)]: '0x4 7x70',
+      [series('export_backlog_turns', HOST)]: '0x75',
+    },
     expect: [
       ['TurnwatchExportBacklog', [19]],
       ['TurnwatchExportBacklog', [20, 60], HOST],

@@ -75,9 +75,6 @@ export const ALERTS = {
     severity: 'critical',
     summary: (group) => `${group}: ${CAUSE_WORDS.usage_limit.what}`,
   },
-} satisfies Record<string, AlertDefinition>;
-
-export const NEW_ALERTS = {
   unacknowledged: {
     name: 'CodexRequestUnacknowledged',
     severity: 'warning',
@@ -128,7 +125,7 @@ export const TOLD_WARNINGS = [
   'tools_missing',
 ] as const;
 
-/** What only Prometheus judges, because it takes more than one turn to see. */
+/** The limits for what takes more than one turn to see. */
 export interface Limits {
   failuresInARow: number;
   hiddenRetriesPerDay: number;
@@ -137,8 +134,8 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = { failuresInARow: 3, hiddenRetriesPerDay: 3, headroomPercent: 10 };
 
-/** The alerts that have no built-in notice. `subject` is the group, or the instance or job where no group applies. */
-export const PROMETHEUS_ALERTS = {
+/** The alerts about several turns, or about turnwatch itself. `subject` is the group, or the instance or job where no group applies. */
+export const WIDER_ALERTS = {
   failingInARow: {
     name: 'CodexTurnsFailing',
     severity: 'critical',
@@ -197,7 +194,7 @@ export const PROMETHEUS_ALERTS = {
   },
 } satisfies Record<string, AlertDefinition<Limits>>;
 
-export const ALL_ALERTS = { ...ALERTS, ...NEW_ALERTS, ...PROMETHEUS_ALERTS };
+export const ALL_ALERTS = { ...ALERTS, ...WIDER_ALERTS };
 
 export type AlertSettings = Thresholds & Limits;
 export type AnyAlert = AlertDefinition<AlertSettings>;

@@ -1,5 +1,5 @@
 import type { RunEvent, TurnEvent } from '../turns/events.js';
-import { currentStall, keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
+import { currentStall, silenceOf } from '../turns/silence.js';
 import type { OpenTurn, Source } from '../turns/source.js';
 import { isRunning, isSettled, underlyingPhase, type Turn } from '../turns/turn.js';
 import { MINUTE_MS, type Book } from './book.js';
@@ -9,7 +9,7 @@ import { limitRead, logSeen, retriedUnseen } from './forewarnings.js';
 import type { TurnBrief } from './incident.js';
 import { tellWarnings } from './one-offs.js';
 import { page, silenceOver, warnEarly } from './silences.js';
-import { earlyAlertFor } from './which-alert.js';
+import { earlyAlertFor, silenceFactsOf } from './which-alert.js';
 
 /** A turn's own dates are trusted unless they are further than this from the service's clock. */
 const CLOCKS_AGREE_MS = 2 * MINUTE_MS;
@@ -46,7 +46,7 @@ export class Follower {
     const silenceSeconds = silenceOf(turn, now) / 1000;
     // A drill has a shorter threshold of its own, which shows in its stalls.
     const stalled = silenceSeconds >= book.settings.silentAfterSeconds || currentStall(turn) !== undefined;
-    const early = stalled ? undefined : this.earlyAlertOf(turn, now);
+    const early = stalled ? undefined : earlyAlertFor(silenceFactsOf(turn, now), this.book.settings);
     if (!watched?.silence && !stalled && !early) return;
 
     const brief = briefOf(turn, source, now, book.now, this.isDrill(source));
@@ -56,18 +56,6 @@ export class Follower {
     // A journal that has not been heard from may be long dead, and opens no incident.
     if (alive && stalled) page(book, brief, turn.lastProgress);
     else if (alive && early) warnEarly(book, brief, turn.lastProgress, early);
-  }
-
-  private earlyAlertOf(turn: Turn, now: number): ReturnType<typeof earlyAlertFor> {
-    const silence = {
-      silenceSeconds: silenceOf(turn, now) / 1000,
-      unacknowledgedSeconds: unacknowledgedFor(turn, now) / 1000,
-      acknowledged: typeof turn.wait.request?.acknowledged === 'number',
-      followUpWaiting: keepsFollowUpWaiting(turn),
-    };
-    // A rescue that works sends no notice.
-    const beingRescued = rescueIsTrying(turn) && (silence.unacknowledgedSeconds > 0 || turn.rescues.length > 0);
-    return beingRescued ? undefined : earlyAlertFor(silence, this.book.settings);
   }
 
   /** A turn is dated when it begins. If the wall clock jumps or the host sleeps after that, its dates are off. */

@@ -1,6 +1,7 @@
 import type { Cause } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
-import { isFailure, isMissing, type Outcome, type Phase } from '../turns/turn.js';
+import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
+import { isFailure, isMissing, type Outcome, type Phase, type Turn } from '../turns/turn.js';
 import { ALL_ALERTS as ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
 
 // Which alert an ending or a silence is. The notices, the metrics and the pages all ask here.
@@ -36,15 +37,27 @@ export interface SilenceFacts {
   silenceSeconds: number;
   /** 0 if the request in flight has been acknowledged, or that cannot be seen. */
   unacknowledgedSeconds: number;
-  acknowledged: boolean;
-  followUpWaiting: boolean;
+  /** A follow-up waits, and the model has not acknowledged its request. One that has may well be thinking. */
+  followUpAtRisk: boolean;
 }
 
-/** The warning, if any, for a silence that is not a stall yet. A model that has acknowledged may well be thinking. */
+/** What the early warnings go by, as notices and as rules. A rescue that may still work leaves nothing to warn of. */
+export function silenceFactsOf(turn: Turn, now: number): SilenceFacts {
+  const unacknowledgedSeconds = unacknowledgedFor(turn, now) / 1000;
+  const beingRescued = rescueIsTrying(turn) && (unacknowledgedSeconds > 0 || turn.rescues.length > 0);
+  const acknowledged = typeof turn.wait.request?.acknowledged === 'number';
+  return {
+    silenceSeconds: silenceOf(turn, now) / 1000,
+    unacknowledgedSeconds: beingRescued ? 0 : unacknowledgedSeconds,
+    followUpAtRisk: keepsFollowUpWaiting(turn) && !acknowledged && !beingRescued,
+  };
+}
+
+/** The warning, if any, for a silence that is not a stall yet. */
 export function earlyAlertFor(silence: SilenceFacts, thresholds: Thresholds): AlertDefinition | undefined {
-  const { silenceSeconds, unacknowledgedSeconds, acknowledged, followUpWaiting } = silence;
+  const { silenceSeconds, unacknowledgedSeconds, followUpAtRisk } = silence;
   if (unacknowledgedSeconds >= thresholds.ackTimeoutSeconds) return ALERTS.unacknowledged;
-  const overdue = followUpWaiting && !acknowledged && silenceSeconds >= thresholds.followUpAfterSeconds;
+  const overdue = followUpAtRisk && silenceSeconds >= thresholds.followUpAfterSeconds;
   return overdue ? ALERTS.followUpWaiting : undefined;
 }
 
@@ -58,8 +71,7 @@ export function alertForTurn(record: TurnRecord, thresholds: Thresholds): AlertD
   const silence = {
     silenceSeconds,
     unacknowledgedSeconds: acknowledged === false ? silenceSeconds : 0,
-    acknowledged: acknowledged === true,
-    followUpWaiting: wait !== 'tool' && steers.some(({ waiting }) => waiting),
+    followUpAtRisk: acknowledged !== true && wait !== 'tool' && steers.some(({ waiting }) => waiting),
   };
   return earlyAlertFor(silence, thresholds);
 }

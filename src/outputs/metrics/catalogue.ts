@@ -78,7 +78,7 @@ export const METRICS = {
   pendingSteers: gauge('pending_steers', 'Follow-ups that the model has not begun to answer.', BY_GROUP),
   pendingSteerSilence: greatest(
     'pending_steer_silence_seconds',
-    'Longest current silence, other than in a tool, of a turn on which a follow-up waits.',
+    'Longest current silence of a turn on which a follow-up waits. 0 in a tool, after an acknowledgement, or while rescue is trying.',
     BY_GROUP,
   ),
 
@@ -87,7 +87,11 @@ export const METRICS = {
     ...BY_GROUP,
     cause: CAUSES,
   }),
-  consecutiveFailures: latest('consecutive_failures', 'Failures since the last completed turn.', BY_GROUP),
+  consecutiveFailures: latest(
+    'consecutive_failures',
+    'Failures since the last completed turn, other than those of scheduled tasks.',
+    BY_GROUP,
+  ),
   stalls: counter('stalls', 'Silences of a top-level turn that passed the threshold.', { ...BY_GROUP, phase: PHASES }),
   retries: counter('retries', 'Failed attempts that Codex repeated. The client got no error for a hidden one.', {
     ...BY_GROUP,

@@ -73,7 +73,8 @@ export class Gauges {
     const { turn, ending, time } = event;
     const standing = this.change(source);
     if (ending.outcome === 'completed') completed(standing, time);
-    if (isFailure(ending.outcome)) this.mark(event, source, { kind: 'failure', time });
+    // A scheduled task has a run of failures of its own.
+    if (isFailure(ending.outcome) && turn.startedBy !== 'task') this.mark(event, source, { kind: 'failure', time });
     if (turn.kind === 'turn') standing.logMissing = later(standing.logMissing, { time, value: !turn.logAvailable });
     if (turn.codexVersion) standing.version = later(standing.version, { time, value: turn.codexVersion });
   }

@@ -1,4 +1,4 @@
-import { ALERTS, NEW_ALERTS, TOLD_WARNINGS, type AlertDefinition } from '../../core/incidents/alerts.js';
+import { ALERTS, TOLD_WARNINGS, type AlertDefinition } from '../../core/incidents/alerts.js';
 import { alertForEnding, alertForStall } from '../../core/incidents/which-alert.js';
 import type { EventOf, TurnEvent } from '../../core/turns/events.js';
 import { VANISH_AFTER_MS } from '../../core/turns/fold.js';
@@ -9,7 +9,7 @@ import type { IncidentKind } from './catalogue.js';
 const KIND_OF = new Map<AlertDefinition | undefined, IncidentKind>([
   [ALERTS.turnSilent, 'stall'],
   [ALERTS.toolSilent, 'tool_stall'],
-  [NEW_ALERTS.turnHeld, 'held'],
+  [ALERTS.turnHeld, 'held'],
   [ALERTS.turnTimedOut, 'timeout'],
   [ALERTS.authFailing, 'auth'],
   [ALERTS.usageLimitReached, 'usage_limit'],

@@ -37,7 +37,9 @@ export class Metrics {
     this.exposition = new Exposition(this.series);
   }
 
-  consume(event: RunEvent, source: Source): void {
+  consume(given: RunEvent, source: Source): void {
+    // A turn is dated when it begins, so a clock that jumps back after that puts its events in the future.
+    const event = given.time > this.clock.wall() ? { ...given, time: this.clock.wall() } : given;
     if (event.type === 'rate_limit') return this.gauges.noteRateLimit(event, source);
     this.counters.count(source.groupId, event);
     if (!event.turn.parent) this.gauges.note(event, source);

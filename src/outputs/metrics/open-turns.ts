@@ -1,4 +1,4 @@
-import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../../core/turns/silence.js';
+import { silenceFactsOf } from '../../core/incidents/which-alert.js';
 import type { OpenTurn } from '../../core/turns/source.js';
 import { isWaiting, underlyingPhase, wallTimeOf } from '../../core/turns/turn.js';
 import { METRICS, OLD_AFTER_MS } from './catalogue.js';
@@ -7,11 +7,12 @@ import type { Reading, Series } from './series.js';
 /** Works out the gauges about open turns, as of this moment. */
 export function showOpenTurns(series: Series, all: OpenTurn[], wall: number): void {
   // A journal that broke off days ago has an open turn too, until it is judged to have vanished.
-  const open = all.filter(({ turn, alive }) => alive || wall - wallTimeOf(turn, turn.lastProgress) < OLD_AFTER_MS);
-  const each = (valueOf: (turn: OpenTurn) => number): Reading[] =>
-    open.map((one) => [[one.source.groupId], valueOf(one)]);
-  const seconds = (ms: number): number => Math.round(ms) / 1000;
-  const silence = ({ turn, now }: OpenTurn): number => seconds(silenceOf(turn, now));
+  const open = all
+    .filter(({ turn, alive }) => alive || wall - wallTimeOf(turn, turn.lastProgress) < OLD_AFTER_MS)
+    .map(({ turn, source, now }) => ({ turn, group: source.groupId, ...silenceFactsOf(turn, now) }));
+  const each = (valueOf: (turn: (typeof open)[number]) => number): Reading[] =>
+    open.map((one) => [[one.group], valueOf(one)]);
+  const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
 
   series.show(
     METRICS.openTurns,
@@ -19,11 +20,11 @@ export function showOpenTurns(series: Series, all: OpenTurn[], wall: number): vo
   );
   series.show(
     METRICS.silence,
-    open.map((one) => [[one.source.groupId, underlyingPhase(one.turn.wait)], silence(one)]),
+    open.map(({ turn, group, silenceSeconds }) => [[group, underlyingPhase(turn.wait)], rounded(silenceSeconds)]),
   );
   series.show(
     METRICS.unacknowledged,
-    each(({ turn, now }) => (rescueIsTrying(turn) ? 0 : seconds(unacknowledgedFor(turn, now)))),
+    each(({ unacknowledgedSeconds }) => rounded(unacknowledgedSeconds)),
   );
   series.show(
     METRICS.pendingSteers,
@@ -31,6 +32,6 @@ export function showOpenTurns(series: Series, all: OpenTurn[], wall: number): vo
   );
   series.show(
     METRICS.pendingSteerSilence,
-    each((one) => (keepsFollowUpWaiting(one.turn) ? silence(one) : 0)),
+    each(({ followUpAtRisk, silenceSeconds }) => (followUpAtRisk ? rounded(silenceSeconds) : 0)),
   );
 }

@@ -1,5 +1,5 @@
 import { CAUSE_WORDS } from '../../core/explain/wording.js';
-import { ALERTS, NEW_ALERTS, PROMETHEUS_ALERTS, TOLD_WARNINGS } from '../../core/incidents/alerts.js';
+import { ALERTS, WIDER_ALERTS, TOLD_WARNINGS } from '../../core/incidents/alerts.js';
 import { HELD_WAITS } from '../../core/incidents/which-alert.js';
 import { METRICS } from '../metrics/catalogue.js';
 import { anyOf, type Conditions } from './conditions.js';
@@ -17,12 +17,12 @@ export const PAGING_PHASES = `phase!~"${['tool', ...HELD_WAITS].join('|')}"`;
 export function waitingRules(settings: RuleSettings, when: Conditions): Rule[] {
   return [
     {
-      alert: NEW_ALERTS.notPickedUp,
+      alert: ALERTS.notPickedUp,
       expr: `${when.latest(METRICS.oldestQueued)} > ${settings.followUpAfterSeconds}`,
       next: "Check that NanoClaw is running and that the group's container starts. The message is still in the queue, so do not repeat it.",
     },
     {
-      alert: NEW_ALERTS.unacknowledged,
+      alert: ALERTS.unacknowledged,
       expr: `${when.latest(METRICS.unacknowledged)} > ${settings.ackTimeoutSeconds}`,
       next: `The connection is probably dead. Restart the group, or wait for Codex to retry. ${WHO_WAITS}`,
     },
@@ -37,7 +37,7 @@ export function waitingRules(settings: RuleSettings, when: Conditions): Rule[] {
       next: 'The connection is not at fault. Wait if the tool is meant to take this long. A restart may run it again.',
     },
     {
-      alert: NEW_ALERTS.turnHeld,
+      alert: ALERTS.turnHeld,
       expr: when.stalled(`phase=~"${HELD_WAITS.join('|')}"`, 'held'),
       next: 'The connection is not at fault, and a restart would only begin the wait again.',
     },
@@ -60,7 +60,7 @@ export function endingRules(settings: RuleSettings, when: Conditions): Rule[] {
     { alert: ALERTS.turnTimedOut, expr: when.happened(['timeout']), next: FIND_CAUSE },
     { alert: ALERTS.turnFailed, expr: when.happened(['other_failure']), next: FIND_CAUSE },
     {
-      alert: NEW_ALERTS.turnWarning,
+      alert: ALERTS.turnWarning,
       // Missing tools mark every turn until they are mended, so that warning stays one alert.
       expr: anyOf(
         when.eachHappened(TOLD_WARNINGS.filter((kind) => kind !== 'tools_missing')),
@@ -71,7 +71,7 @@ export function endingRules(settings: RuleSettings, when: Conditions): Rule[] {
     { alert: ALERTS.authFailing, expr: when.unmended('auth'), next: CAUSE_WORDS.auth.next },
     { alert: ALERTS.usageLimitReached, expr: when.unmended('usage_limit'), next: CAUSE_WORDS.usage_limit.next },
     {
-      alert: PROMETHEUS_ALERTS.failingInARow,
+      alert: WIDER_ALERTS.failingInARow,
       expr: [
         `${when.latest(METRICS.consecutiveFailures)} >= ${settings.failuresInARow}`,
         when.withinADay('timeout', 'auth', 'usage_limit', 'other_failure'),
@@ -85,23 +85,23 @@ export function endingRules(settings: RuleSettings, when: Conditions): Rule[] {
 export function trendRules(settings: RuleSettings, when: Conditions): Rule[] {
   return [
     {
-      alert: NEW_ALERTS.undelivered,
+      alert: ALERTS.undelivered,
       expr: `${when.latest(METRICS.undeliveredReplies)} > 0`,
       next: "The agent has done the work, so do not ask for it again. Check the channel's token and connection.",
     },
     {
-      alert: NEW_ALERTS.taskFailing,
+      alert: ALERTS.taskFailing,
       expr: `${when.latest(METRICS.taskFailures)} > 0`,
       next: 'Run "turnwatch turns --task {{ $labels.task }}" and look for a cause that the runs share.',
     },
     {
-      alert: PROMETHEUS_ALERTS.hiddenRetries,
+      alert: WIDER_ALERTS.hiddenRetries,
       // The second clause ends the alert under a group's old name, whose samples stay in the day's range.
       expr: `${when.timesInADay('hidden_retry')} >= ${settings.hiddenRetriesPerDay}\nand\n${when.withinADay('hidden_retry')}`,
       next: "Replies are late with no error to show for it. Check OpenAI's status page and any proxy on the way.",
     },
     {
-      alert: PROMETHEUS_ALERTS.headroomLow,
+      alert: WIDER_ALERTS.headroomLow,
       expr: `max without (window) (${when.latest(METRICS.rateLimitUsed)}) >= ${(100 - settings.headroomPercent) / 100}`,
       next: 'Put off scheduled work until the window resets, or raise the limit.',
     },

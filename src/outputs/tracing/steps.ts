@@ -35,7 +35,12 @@ function itemDraft(item: Item): Untimed {
 }
 
 export function itemDrafts(turn: Turn): Draft[] {
-  return turn.items.map((item, index) => ({ ...itemDraft(item), key: `item ${index}`, start: item.start, end: item.end }));
+  return turn.items.map((item, index) => ({
+    ...itemDraft(item),
+    key: `item ${index}`,
+    start: item.start,
+    end: item.end,
+  }));
 }
 
 export function steerDrafts(turn: Turn): Draft[] {

@@ -37,7 +37,9 @@ test('every series of a group exists at zero as soon as its folder does', async 
   const seriesIn = (page: string) =>
     page
       .split('\n')
-      .flatMap((line) => (/group="family"/.test(line) && !/tokens|info/.test(line) ? line.split(' ')[0] : []));
+      .flatMap((line) =>
+        /group="family"/.test(line) && !/tokens|info|open_incidents/.test(line) ? line.split(' ')[0] : [],
+      );
   const before = await harness.page();
   expect(totalsIn(before)).toEqual([]);
   await harness.load((journal) => journal.stall());

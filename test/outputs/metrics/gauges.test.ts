@@ -156,14 +156,17 @@ test('any interleaving of the same journals gives the same metrics', async () =>
           if (restart) harness.restart();
           await harness.pass(0.5);
         }
+        // Ages are read at the same moment, however long the reading took.
+        harness.clock.wallMs = NOON + 60_000;
         const page = await harness.page('application/openmetrics-text');
         harness.stop();
-        return page.split('\n').filter((line) => line.includes('group="') && !line.endsWith(' 0'));
+        // An incident is a record of what the operator was told, which does depend on what was known at the time.
+        return page.split('\n').filter((line) => line.includes('group="') && !/open_incidents| 0$/.test(line));
       };
       const inOrder = await pageAfter([], false);
       expect(inOrder.join('\n')).toContain('turnwatch_turns_total');
       expect(await pageAfter(pieces, true)).toEqual(inOrder);
     },
   );
-  await fc.assert(property, { seed: 9, numRuns: 12 });
+  await fc.assert(property, { seed: 9, numRuns: 12, endOnFailure: true });
 }, 60_000);

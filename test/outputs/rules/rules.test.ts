@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { generatedFiles } from '../../../scripts/generate/files.js';
 import { RULE_CASES } from '../../../scripts/generate/rule-tests.js';
-import { ALERTS, NEW_ALERTS, PROMETHEUS_ALERTS } from '../../../src/core/incidents/alerts.js';
+import { ALERTS, WIDER_ALERTS } from '../../../src/core/incidents/alerts.js';
 import { WARNINGS } from '../../../src/core/turns/turn.js';
 import { CAUSES } from '../../../src/journal/format.js';
 import { DEFAULT_RULE_SETTINGS } from '../../../src/outputs/rules/settings.js';
@@ -20,7 +20,7 @@ test.each(Object.entries(generatedFiles()))('%s is what "npm run generate" write
 });
 
 test('every defined alert has one rule', () => {
-  const defined = [...Object.values(ALERTS), ...Object.values(NEW_ALERTS), ...Object.values(PROMETHEUS_ALERTS)].map(({ name }) => name);
+  const defined = [...Object.values(ALERTS), ...Object.values(WIDER_ALERTS)].map(({ name }) => name);
   expect(names.toSorted()).toEqual(defined.toSorted());
 });
 
@@ -38,12 +38,14 @@ describe.each(rules)('$alert', ({ alert, expr, annotations }) => {
       byGroup ? /^\{\{ \$labels.group \}\}: / : /^\{\{ \$labels.(instance|job) \}\}: /,
     );
   });
+});
 
-  test('links to a runbook that the service serves', async () => {
-    const { pathname, hash } = new URL(annotations.runbook_url);
-    const { body } = await (await new Harness().app()).inject(pathname);
-    expect(body).toContain(`id="${hash.slice(1)}"`);
-  });
+test('each rule links to a runbook that the service serves', async () => {
+  const { body } = await (await new Harness().app()).inject('/runbooks');
+  const links = rules.map(({ annotations }) => new URL(annotations.runbook_url));
+  expect(
+    links.filter(({ pathname, hash }) => pathname !== '/runbooks' || !body.includes(`id="${hash.slice(1)}"`)),
+  ).toEqual([]);
 });
 
 test("each alert's runbook has its headline for a heading, and each cause and warning has one too", () => {

@@ -22,11 +22,11 @@ test('the headline stall is this tree, with these times and attributes', () => {
     [0, 'invoke_agent family', 0, 600, 'idle_timeout'],
     [1, 'codex.startup', 0, 15, null],
     [1, 'codex.stall', 0, 600, null],
-    [1, 'codex.timeout', 0, 600, 'idle_timeout'],
     [1, 'chat gpt-5.4', 15, 600, 'idle_timeout'],
     [2, 'codex.attempt', 15, 315, 'idle_timeout'],
     [2, 'codex.retry', 315, 600, 'idle_timeout'],
     [1, 'codex.steer', 45, 600, 'lost'],
+    [1, 'codex.timeout', 0, 600, 'idle_timeout'],
   ]);
   expect(Object.fromEntries(spans.map(({ role, attributes }) => [role, attributes]))).toMatchObject({
     turn: {

@@ -1,4 +1,4 @@
-import { ALERTS, NEW_ALERTS, type AlertDefinition } from '../../../core/incidents/alerts.js';
+import { ALERTS, type AlertDefinition } from '../../../core/incidents/alerts.js';
 import { alertForStall } from '../../../core/incidents/which-alert.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { isStalled } from '../readings.js';
@@ -14,7 +14,7 @@ export function runbookFor(record: TurnRecord): string {
     return record.startupStep ? 'startup' : anchorOf(ALERTS.steersLost);
   }
   if (isStalled(record) || wait === 'client') return anchorOf(alertForStall(wait));
-  if (acknowledged === false) return anchorOf(NEW_ALERTS.unacknowledged);
+  if (acknowledged === false) return anchorOf(ALERTS.unacknowledged);
   if (steers.some(({ waiting }) => waiting)) return anchorOf(ALERTS.followUpWaiting);
   return warnings[0] ?? anchorOf(alertForStall(wait));
 }
