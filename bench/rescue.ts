@@ -100,7 +100,6 @@ function binaryBehind(launcher: string): string {
 
 /** Rescue's promise against real Codex. PROMISE_CODEX lists versions' paths, parted by colons, which take turns. */
 export async function promise(): Promise<Row[]> {
-  process.env.TURNWATCH_JOURNALS = folder();
   const codices = PROMISE_CODEX.split(':').map((given) => binaryBehind(findCodex(given || undefined)));
   const seeds = PROMISE_SEEDS.split(',').flatMap((range) => {
     const [from = 1, to = from] = range.split('-').map(Number);
@@ -109,6 +108,7 @@ export async function promise(): Promise<Row[]> {
   const totals = { schedules: 0, broken: 0, on: 0, off: 0, messages: 0, reconnects: 0, requeued: 0 };
 
   async function runSeed(seed: number): Promise<void> {
+    process.env.TURNWATCH_JOURNALS = folder();
     const schedule = scheduleOf(seed, RECONNECT_MS / MS_PER_SECOND);
     const world = (model: Model): Promise<World> => realWorld(model, codices[seed % codices.length]!);
     const [on, off] = await Promise.all([

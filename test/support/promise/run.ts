@@ -62,6 +62,7 @@ export async function runSchedule(
 
   function startContainer() {
     let alive = true;
+    let hadResult = false;
     let child: ChildProcess | undefined;
     let server: AppServer | undefined;
     let current: { query: Query; first: Message[]; all: Message[]; aborted?: boolean } | undefined;
@@ -96,12 +97,13 @@ export async function runSchedule(
 
     async function runQuery(first: Message[], prompt: string) {
       const reply = (text: string) => alive && replies.push({ at: (performance.now() - began) / msPerSecond, text });
-      server = undefined;
+      hadResult = false;
       current = { query: provider.query({ prompt, continuation: thread, cwd: world.cwd }), first, all: [...first] };
       try {
         for await (const event of current.query.events) {
           beats.push(performance.now());
           if (event.type === 'init' && alive) thread = event.continuation;
+          hadResult = event.type === 'result';
           if (event.type !== 'result') continue;
           mailbox.complete(idsOf(first));
           if (event.text) reply(event.text);
@@ -127,7 +129,7 @@ export async function runSchedule(
 
     return {
       poll,
-      isIdle: () => messages.every(({ ack }) => ack) && (!current || server?.notificationHandlers.length === 0),
+      isIdle: () => messages.every(({ ack }) => ack) && (!current || (hadResult && server?.notificationHandlers.length === 0)),
       async end() {
         current?.query.end();
         for (let waited = 0; current && waited < TURN_TIMEOUT; waited += 5) await pause(5);

@@ -15,6 +15,7 @@ interface Turn {
   id: string;
   thread: string;
   steers: string[];
+  echoed?: boolean;
   over?: boolean;
 }
 
@@ -48,7 +49,10 @@ class ScriptedCodex extends EventEmitter {
   kill(signal: string) {
     if (this.gone) return;
     // Stopped, it says nothing more, but a turn that is ending still puts its steers in the history.
-    for (const turn of this.turns.values()) if (signal === 'SIGTERM' && turn.over) this.takeSteers(turn, false);
+    for (const turn of signal === 'SIGTERM' ? this.turns.values() : []) {
+      if (turn.over) this.takeSteers(turn, false);
+      else this.abort(turn);
+    }
     this.gone = true;
     setTimeout(() => ['exit', 'close'].forEach((event) => this.emit(event, null, signal)), STEP_MS);
   }
@@ -72,7 +76,7 @@ class ScriptedCodex extends EventEmitter {
     ) {
       if (id !== undefined) this.say({ id, error: { code: -32600, message: 'no active turn' } });
     } else if (method === 'turn/interrupt') {
-      Object.assign(turn, { over: true, steers: [] });
+      this.abort(turn);
       reply({});
       setTimeout(() => this.complete(turn, 'interrupted'), STEP_MS);
     } else reply({ turnId: turn.id, queued: turn.steers.push(text()) });
@@ -151,6 +155,13 @@ class ScriptedCodex extends EventEmitter {
     return goesOn;
   }
 
+  /** It drops the steers. From 0.155, a prompt that has yet to be echoed goes into the history all the same. */
+  private abort(turn: Turn) {
+    turn.steers.length = !turn.echoed && this.shared.version >= '0.155' ? 1 : 0;
+    this.takeSteers(turn, false);
+    turn.over = true;
+  }
+
   private complete(turn: Turn, status: string, error?: object) {
     turn.over = true;
     this.turns.delete(turn.thread);
@@ -159,6 +170,7 @@ class ScriptedCodex extends EventEmitter {
   }
 
   private takeSteers(turn: Turn, echo = true) {
+    turn.echoed = true;
     for (const text of turn.steers.splice(0)) {
       this.shared.histories.get(turn.thread)!.push({ user: text });
       if (echo)

@@ -9,7 +9,6 @@ import { scriptedWorld } from './scripted-codex.js';
 export function onFakeTimers() {
   beforeEach(() => {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
-    vi.stubEnv('TURNWATCH_JOURNALS', tempDir());
     // With no Codex on PATH, the shim writes no wrapper for it.
     vi.stubEnv('PATH', '');
     // Rescue reads no heartbeat, and four ticks a second would be most of the work.
@@ -24,6 +23,7 @@ export function onFakeTimers() {
 
 /** Runs a schedule at full length against the scripted Codex. */
 export async function runScripted(schedule: Schedule, options: Partial<RunOptions> = {}): Promise<Result> {
+  vi.stubEnv('TURNWATCH_JOURNALS', tempDir());
   let done = false;
   const running = runSchedule(schedule, (model) => scriptedWorld(model, schedule.version), {
     msPerSecond: 1000,

@@ -6,11 +6,13 @@ import type { Rule, Scope } from '../rule.js';
 const BEAT_AFTER_MS = 1100;
 const ENDING_BY_ITSELF_MS = 1000;
 const ENDING_MS = 3000;
+/** A prompt's echo can wait 15 s for Codex's warm-up. */
+const PROMPT_ECHO_MS = 20_000;
 
 interface Held {
   ids: string[];
-  /** Its input, while Codex has it. `inTurn`: the open turn's end will drop it. `dropped`: that turn has completed. */
-  sent?: { input: number; accepted?: boolean; inTurn: boolean; dropped?: boolean };
+  /** Its input, while Codex has it. `inTurn`: the turn that is open has it, and drops it unless it echoes it. */
+  sent?: { input: number; via: 'start' | 'steer'; accepted?: boolean; inTurn: boolean; turnEnded?: string };
   /** A reconnect is about to send it again, as part of the next input. */
   resent?: boolean;
 }
@@ -79,15 +81,15 @@ export function requeued(scope: Scope, mailbox: Mailbox, redeliveries: Redeliver
   function follow(entry: Held, followUp: number, fact: Fact): void {
     const { sent } = entry;
     if (fact.type === 'input' && (fact.followUp === followUp || entry.resent)) {
-      entry.sent = { input: fact.input, inTurn: fact.via === 'steer' };
+      entry.sent = { input: fact.input, via: fact.via, inTurn: fact.via === 'steer' };
       entry.resent = false;
     } else if (!sent) return;
     else if (fact.type === 'turn_resumed') entry.resent = fact.resent.includes(sent.input);
     else if (fact.type === 'input_rejected' && fact.input === sent.input) delete entry.sent;
     else if (fact.type === 'input_accepted' && fact.input === sent.input) sent.accepted = true;
     else if (fact.type === 'turn_started' && fact.thread === machine.thread) sent.inTurn = true;
-    else if (fact.type === 'turn_completed' && fact.thread === machine.thread)
-      sent.dropped = sent.inTurn && fact.result === 'completed';
+    else if (fact.type === 'turn_completed' && fact.thread === machine.thread && sent.inTurn)
+      sent.turnEnded = fact.result;
   }
 
   function until(condition: () => boolean, limitMs: number): Promise<void> {
@@ -101,13 +103,14 @@ export function requeued(scope: Scope, mailbox: Mailbox, redeliveries: Redeliver
     });
   }
 
-  /** After a SIGTERM, Codex can put a steer in the history and not echo it. So its turn must end first. */
+  /** Stopped at the wrong moment, Codex puts a message in the history and does not echo it. It would be there twice. */
   async function endTheTurn(): Promise<void> {
     const inCodex = (): Held[] => (seen.has('exit') ? [] : [...held.values()].filter(({ sent }) => sent));
-    const turnIsOpen = (): boolean => sight.busyThreads.has(machine.thread!);
-    const isDecided = (): boolean => inCodex().length === 0 || !turnIsOpen();
+    const isPrompt = ({ sent }: Held): boolean => sent?.via === 'start' && !sent.turnEnded;
+    const isDecided = (): boolean => inCodex().length === 0 || !sight.busyThreads.has(machine.thread!);
     scope.note({ type: 'stop' });
-    await until(() => turnIsOpen() || inCodex().every(({ sent }) => sent!.inTurn), ENDING_MS);
+    await until(() => !inCodex().some(isPrompt), PROMPT_ECHO_MS);
+    complete((entry) => inCodex().includes(entry) && isPrompt(entry));
     if (seen.has('fatal')) await until(isDecided, ENDING_BY_ITSELF_MS);
     if (isDecided()) return;
     scope.runtime.interruptCodexTurn(scope.server, machine.thread!, machine.turn!).catch(() => {});
@@ -138,7 +141,7 @@ export function requeued(scope: Scope, mailbox: Mailbox, redeliveries: Redeliver
         complete(() => true);
       }
       // A dying query must not pick them up again.
-      if (machine.state !== 'stopped') release(({ sent }) => Boolean(sent?.dropped && sent.accepted));
+      if (machine.state !== 'stopped') release(({ sent }) => sent?.turnEnded === 'completed' && sent.accepted === true);
       changed();
     },
 
