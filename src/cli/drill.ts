@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { findCodex, runDrill, surprises } from '../drill/drill.js';
+import { findCodex, runDrill, surprises, surprisesWithRescue } from '../drill/drill.js';
 import { FULL_TIMERS, SCALED_TIMERS, SCENARIOS, type Scenario, type Timers } from '../drill/scenarios.js';
 import { GROUP_NAME_RULE, isGroupName } from '../journal/format.js';
 import { isServed } from '../store/lock.js';
@@ -15,6 +15,7 @@ interface Options {
   group: string;
   codex?: string;
   full?: boolean;
+  rescue?: boolean;
   json?: boolean;
 }
 
@@ -57,6 +58,7 @@ export async function drill(typed: string | undefined, options: Options): Promis
     journals: options.journals[0] ?? drillJournals(options.data),
     group,
     timers,
+    rescue: options.rescue,
   };
 
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
@@ -70,7 +72,7 @@ export async function drill(typed: string | undefined, options: Options): Promis
       ...settings,
       started: () => (stopCountdown = countdown(timers)),
     }).finally(() => stopCountdown?.());
-    problems.push(...surprises(scenario, histories).map((surprise) => `${name}: ${surprise}`));
+    problems.push(...(options.rescue ? surprisesWithRescue : surprises)(scenario, histories).map((surprise) => `${name}: ${surprise}`));
     for (const history of histories) {
       records.push(...history.records);
       if (options.json) continue;

@@ -1,28 +1,15 @@
-import { spawn } from 'node:child_process';
-import { accessSync, constants, mkdirSync, readFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { parseFact } from '../journal/parse.js';
-import { packagePath } from '../package.js';
-import { observeChild } from '../shim/child.js';
-import { codexFrameLogEnv } from '../shim/log-env.js';
-import { Session } from '../shim/session.js';
-import { History } from '../core/turns/history.js';
+import type { History } from '../core/turns/history.js';
 import { isMissing } from '../core/turns/turn.js';
-import { BadValue, UserError } from '../user-error.js';
-import { Client } from './client.js';
-import { makeOfflineHome, type OfflineHome } from './offline-home.js';
-import { ANSWER, type Scenario, type Timers } from './scenarios.js';
+import { packagePath } from '../package.js';
+import { BadValue } from '../user-error.js';
+import { makeOfflineHome } from './offline-home.js';
+import type { Query } from './provider.js';
+import { runQuery, unfinished, type DrillOptions } from './query.js';
+import type { Scenario, Timers } from './scenarios.js';
 import { startStandIn, type StandIn } from './stand-in.js';
-
-export interface DrillOptions {
-  codex: string;
-  journals: string;
-  group: string;
-  timers: Timers;
-  /** Called as the scenario's first turn starts. */
-  started?(): void;
-}
 
 /** The Codex that was asked for, or the one on PATH, or in a checkout the one that the tests use. */
 export function findCodex(given: string = 'codex'): string {
@@ -40,56 +27,10 @@ export function findCodex(given: string = 'codex'): string {
   );
 }
 
-/** What must be done if the process is told to exit in the middle of a drill. */
-const unfinished = new Set<() => void>();
-process.on('exit', () => [...unfinished].reverse().forEach((finish) => finish()));
-
-/** One process, one turn, as NanoClaw would run it. Returns the thread and what the journal says. */
-async function query(
-  options: DrillOptions,
-  home: OfflineHome,
-  resume: string | undefined,
-  meanwhile?: (client: Client) => Promise<void>,
-): Promise<{ thread: string; history: History }> {
-  const { turnTimeoutSeconds, silentAfterSeconds } = options.timers;
-  const child = spawn(options.codex, ['app-server', '--listen', 'stdio://'], {
-    cwd: home.path,
-    env: { ...home.env, ...codexFrameLogEnv },
-  });
-  const session = new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds });
-  observeChild(child, session);
-  const client = new Client(child);
-  const abort = (): void => {
-    session.observe((observer) => observer.note({ type: 'verdict', verdict: 'abort' }));
-    child.kill();
-  };
-  unfinished.add(abort);
-  let thread: string;
-  try {
-    thread = await client.open(home.path, resume);
-    const turn = client.turn('This is a drill.', turnTimeoutSeconds * 1000);
-    // If the turn ends first, the follow-up fails, and the check of the record says so.
-    meanwhile?.(client).catch(() => {});
-    if ((await turn) === 'timeout')
-      session.observe((observer) => observer.note({ type: 'verdict', verdict: 'timeout' }));
-  } catch (error) {
-    throw new UserError(`the drill could not run: ${(error as Error).message}`);
-  } finally {
-    unfinished.delete(abort);
-    await client.stop();
-  }
-  const history = new History(options.group, silentAfterSeconds * 1000);
-  for (const fact of readFileSync(session.file.path, 'utf8')
-    .split('\n')
-    .flatMap((line) => parseFact(line) ?? []))
-    history.add(fact);
-  return { thread, history };
-}
-
-async function steerOnceStuck(client: Client, standIn: StandIn, timers: Timers): Promise<void> {
+async function steerOnceStuck(query: Query, standIn: StandIn, timers: Timers): Promise<void> {
   // Any sooner, and Codex would send the follow-up along with the prompt.
   await Promise.all([standIn.firstRequest, pause(timers.steerAtSeconds * 1000, undefined, { ref: false })]);
-  await client.steer('Are you still there?');
+  query.push('Are you still there?');
 }
 
 /** Runs real Codex against the stand-in, and returns the history of each process. */
@@ -111,13 +52,12 @@ export async function runDrill(scenario: Scenario, options: DrillOptions): Promi
   const removeHome = (): void => home.remove();
   unfinished.add(removeHome);
   try {
-    const first = await query(options, home, undefined, async (client) => {
+    const first = await runQuery(options, home, undefined, (query) => {
       options.started?.();
-      if (scenario.steers) await steerOnceStuck(client, standIn, options.timers);
+      if (scenario.steers) void steerOnceStuck(query, standIn, options.timers);
     });
-    if (!scenario.resumes) return [first.history];
-    Object.assign(script, { replies: [ANSWER], silentWarmup: false });
-    return [first.history, (await query(options, home, first.thread)).history];
+    if (!scenario.resumes || options.rescue) return [first.history];
+    return [first.history, (await runQuery(options, home, first.thread)).history];
   } finally {
     standIn.close();
     unfinished.delete(removeHome);
@@ -139,5 +79,18 @@ export function surprises(scenario: Scenario, histories: History[]): string[] {
     ...(!scenario.steers || records[0]?.steers.some(isMissing)
       ? []
       : ['expected the follow-up to be lost or unanswered']),
+  ];
+}
+
+/** How the record differs from what the scenario should leave with rescue. */
+export function surprisesWithRescue({ rescued, expected, steers }: Scenario, histories: History[]): string[] {
+  const records = histories.flatMap((history) => history.records);
+  const { outcome, by } = rescued ?? { outcome: expected[0]!.outcome };
+  const [record] = records;
+  const actual = records.map((each) => each.outcome).join('; then ');
+  return [
+    ...(actual === outcome ? [] : [`expected ${outcome}, but saw ${actual}`]),
+    ...(!by || record?.rescues.some(({ kind }) => kind === by) ? [] : [`expected the rescue ${by}`]),
+    ...(!steers || outcome !== 'completed' || record?.steers[0]?.fate === 'answered' ? [] : ['expected the follow-up to be answered']),
   ];
 }

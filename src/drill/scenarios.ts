@@ -1,4 +1,4 @@
-import type { Cause } from '../journal/format.js';
+import type { Cause, RescueKind } from '../journal/format.js';
 import type { Outcome } from '../core/turns/turn.js';
 import type { Reply, Script } from './stand-in.js';
 
@@ -8,15 +8,18 @@ export interface Timers {
   turnTimeoutSeconds: number;
   steerAtSeconds: number;
   silentAfterSeconds: number;
+  /** Rescue's. */
+  ackTimeoutSeconds: number;
 }
 
-export const FULL_TIMERS: Timers = { turnTimeoutSeconds: 600, steerAtSeconds: 45, silentAfterSeconds: 300 };
+export const FULL_TIMERS: Timers = { turnTimeoutSeconds: 600, steerAtSeconds: 45, silentAfterSeconds: 300, ackTimeoutSeconds: 60 };
 /** As at full length, the client's timer fires after the hidden retry and before the first error. */
 export const SCALED_TIMERS: Timers = {
   idleTimeoutSeconds: 5,
   turnTimeoutSeconds: 9.5,
   steerAtSeconds: 1,
   silentAfterSeconds: 4,
+  ackTimeoutSeconds: 2,
 };
 
 export interface Scenario {
@@ -25,9 +28,11 @@ export interface Scenario {
   websockets?: boolean;
   /** Sends a follow-up into the turn. */
   steers?: boolean;
-  /** Then resumes the thread on a new process, with the endpoint well again. */
+  /** Then resumes the thread on a new process, unless rescue is on. */
   resumes?: boolean;
   expected: { outcome: Outcome; cause: Cause | null; hiddenRetries: number }[];
+  /** How its turn ends with rescue, if a rule has anything to do. */
+  rescued?: { outcome: Outcome; by?: RescueKind };
 }
 
 export const ANSWER: Reply = { kind: 'answer', text: 'Done.' };
@@ -37,26 +42,30 @@ const COMPLETED = { outcome: 'completed', cause: null, hiddenRetries: 0 } as con
 export const SCENARIOS = {
   'silent-socket': {
     description: 'the WebSocket goes silent, a follow-up is steered into the dead turn, and the thread is then resumed',
-    script: { replies: [SILENCE], silentWarmup: true },
+    script: { replies: [ANSWER], silentFirstTurn: true, silentWarmup: true },
     steers: true,
     resumes: true,
     expected: [{ outcome: 'timeout', cause: 'idle_timeout', hiddenRetries: 1 }, COMPLETED],
+    rescued: { outcome: 'completed', by: 'reconnected' },
   },
   'silent-sse': {
     description: 'an HTTP stream goes silent, and the client stops Codex at its first retry notice',
     script: { replies: [SILENCE] },
     websockets: false,
     expected: [{ outcome: 'abandoned', cause: 'idle_timeout', hiddenRetries: 0 }],
+    rescued: { outcome: 'timeout', by: 'retry_waited' },
   },
   'stall-recovers': {
     description: 'one stall, which the hidden retry mends',
     script: { replies: [SILENCE, ANSWER] },
     expected: [{ ...COMPLETED, hiddenRetries: 1 }],
+    rescued: { outcome: 'completed', by: 'reconnected' },
   },
   'upgrade-refused': {
     description: 'a proxy answers the WebSocket upgrade with 405',
     script: { replies: [ANSWER], refuseUpgrade: 405 },
     expected: [{ outcome: 'abandoned', cause: 'upgrade_refused', hiddenRetries: 1 }],
+    rescued: { outcome: 'completed', by: 'retry_waited' },
   },
   'usage-limit': {
     description: 'the account has reached its usage limit',

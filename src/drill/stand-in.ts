@@ -13,6 +13,9 @@ export interface Script {
   replies: Reply[];
   /** Chooses a reply by the request, where the order will not do. `id` is that of the response. */
   choose?(body: string, id: string): Reply;
+  /** Every request of the first turn meets silence, on whichever connection. Later turns get the replies. */
+  silentFirstTurn?: boolean;
+  /** The first warm-up meets silence. On 0.138, the first turn's requests then wait behind it and never arrive. */
   silentWarmup?: boolean;
   /** The HTTP status with which WebSocket upgrades are refused. */
   refuseUpgrade?: number;
@@ -60,6 +63,11 @@ function overWebSocket(reply: Reply, id: string, webSocket: WebSocket): void {
   });
 }
 
+/** Every Codex names the turn in a request's metadata, which is JSON inside a string. */
+function turnOf(body: string): string | undefined {
+  return /\\"turn_id\\":\\"([\w-]+)/.exec(body)?.[1];
+}
+
 function refuse(socket: Duplex, status: number): void {
   socket.on('error', () => {});
   socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n`);
@@ -69,9 +77,13 @@ function refuse(socket: Duplex, status: number): void {
 export async function startStandIn(script: Script): Promise<StandIn> {
   const requests: string[] = [];
   const refusedHosts: string[] = [];
+  let warmups = 0;
+  let silentTurn: string | undefined;
   const replyTo = (body: string): [Reply, string] => {
     const id = `resp_${requests.length + 1}`;
-    const reply = script.choose?.(body, id) ?? script.replies[Math.min(requests.length, script.replies.length - 1)]!;
+    // A second warm-up is a second process's, so the first turn is over, even if none of its requests arrived.
+    const isSilent = script.silentFirstTurn && turnOf(body) === (silentTurn ??= warmups > 1 ? 'none' : turnOf(body));
+    const reply: Reply = isSilent ? { kind: 'silence' } : script.choose?.(body, id) ?? script.replies[Math.min(requests.length, script.replies.length - 1)]!;
     requests.push(body);
     server.emit('model-request');
     return [reply, id];
@@ -98,7 +110,7 @@ export async function startStandIn(script: Script): Promise<StandIn> {
         const body = frame.toString();
         const isWarmup = (JSON.parse(body) as { generate?: boolean }).generate === false;
         if (!isWarmup) overWebSocket(...replyTo(body), webSocket);
-        else if (!script.silentWarmup)
+        else if (++warmups > 1 || !script.silentWarmup)
           webSocket.send(JSON.stringify({ type: 'response.completed', response: { id: 'warmup' } }));
       });
     });

@@ -1,7 +1,8 @@
 import { UserError } from '../user-error.js';
 import { coverageOf, type Coverage } from './coverage.js';
 import { planInstall } from './install.js';
-import { installedChoice } from './rescue-choice.js';
+import { checkRescue } from './rescue-checks.js';
+import { describeChoice, installedChoice, type RescueChoice } from './rescue-choice.js';
 import type { NanoClaw } from './tree.js';
 
 /** One finding of `turnwatch doctor`. It has failed if it has a remedy. */
@@ -12,16 +13,18 @@ export interface Check {
   skipped?: boolean;
 }
 
-function checkShim(nanoclaw: NanoClaw): Check {
+function checkShim(nanoclaw: NanoClaw): Check & { choice?: RescueChoice } {
   const remedy = `Run "turnwatch install ${nanoclaw.root}", and follow the steps that it prints.`;
   try {
-    const actions = planInstall(nanoclaw, installedChoice(nanoclaw)).map(({ action }) => action);
-    if (actions.length === 0) return { finding: 'The shim is installed and current.' };
+    const choice = installedChoice(nanoclaw);
+    const actions = planInstall(nanoclaw, choice).map(({ action }) => action);
+    if (actions.length === 0) return { finding: `The shim is installed and current. ${choice ? describeChoice(choice) : 'Rescue is off.'}`, choice };
     return {
       finding: actions.every((action) => action === 'update')
         ? 'The shim is not the one that this turnwatch installs.'
         : 'The shim is not installed.',
       remedy,
+      choice,
     };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -70,5 +73,7 @@ function checkGroup({ id, name, state, logArrives }: Coverage): Check[] {
 export async function checkNanoClaw(nanoclaw: NanoClaw, now: number): Promise<Check[]> {
   const groups = await coverageOf(nanoclaw, now);
   const none: Check = { finding: 'No group has run on Codex yet.', skipped: true };
-  return [checkShim(nanoclaw), ...(groups.length > 0 ? groups.flatMap(checkGroup) : [none])];
+  const { choice, ...shim } = checkShim(nanoclaw);
+  const checksOf = (group: Coverage): Check[] => [...checkGroup(group), ...(group.state === 'watched' ? checkRescue(group, choice) : [])];
+  return [shim, ...(groups.length > 0 ? groups.flatMap(checksOf) : [none])];
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { listFolder, statOf } from '../ingest/folder.js';
 import { parseJournalName } from '../journal/names.js';
+import type { FactOf } from '../journal/facts.js';
 import { parseFact } from '../journal/parse.js';
 import { readChunk, START } from '../ingest/reader.js';
 import { namesIn, type Group, type NanoClaw } from './tree.js';
@@ -16,6 +17,9 @@ export interface Coverage extends Group {
   state: 'idle' | 'watched' | 'unwatched' | 'switched_off';
   /** Whether Codex's log reached the newest journal. Undefined until a turn has run. */
   logArrives?: boolean;
+  framesArrive?: boolean;
+  /** What rescue last said of its rules in that journal. */
+  rescue?: FactOf<'rescue_rules'>;
 }
 
 /** What the service knows that the folders do not show. */
@@ -77,9 +81,10 @@ async function groupCoverage(folder: string, group: Group, ignoreBefore: number,
   if (!journal || journal.at < ignoreBefore) return { ...group, state: 'idle' };
 
   const chunk = readChunk(journal.path, START);
-  const types = new Set(typeof chunk === 'string' ? [] : chunk.lines.map((line) => parseFact(line)?.type));
+  const facts = typeof chunk === 'string' ? [] : chunk.lines.flatMap((line) => parseFact(line) ?? []);
+  const types = new Set(facts.map(({ type }) => type));
   if (types.has('disabled')) return { ...group, state: 'switched_off' };
-  return { ...group, state: 'watched', logArrives: types.has('log') || (types.has('echo') ? false : undefined) };
+  return { ...group, state: 'watched', logArrives: types.has('log') || (types.has('echo') ? false : undefined), framesArrive: types.has('frames'), rescue: facts.findLast((fact) => fact.type === 'rescue_rules') };
 }
 
 /** Whether each Codex group that has been active is writing journals. */

@@ -1,11 +1,11 @@
 import type { ChildProcess } from 'node:child_process';
 import { fields, text } from '../../json.js';
-import { beforeCall, observeChild } from '../child.js';
+import { beforeCall } from '../child.js';
 import type { Observer } from '../observer.js';
 import { complain, Session } from '../session.js';
 import { LogWrapper } from './log-wrapper.js';
 import { readPrompt } from './prompt.js';
-import { seams, type Seam } from '../seam.js';
+import { Seam, seams } from '../seam.js';
 
 export interface Query {
   push(...args: unknown[]): unknown;
@@ -29,11 +29,9 @@ export function switchOff(session: Session): void {
 
 /** Watches one query of NanoClaw's provider: its app-server process, its follow-ups and its verdict. */
 export class QueryWatch {
-  private session: Session | undefined;
+  private seam: Seam | undefined;
   /** Follow-ups can be pushed before the query spawns Codex. */
   private readonly early: ((observer: Observer) => void)[] = [];
-  private child: ChildProcess | undefined;
-  private replacing = false;
 
   constructor(prompt: unknown) {
     this.observe((observer) => observer.note({ type: 'prompt', ...readPrompt(text(prompt)) }));
@@ -41,7 +39,8 @@ export class QueryWatch {
 
   spawn(spawnServer: () => unknown): unknown {
     const wrapper = new LogWrapper();
-    const session = (this.session = this.replacing ? this.session! : openSession());
+    const seam = (this.seam = this.seam?.replacing ? this.seam : new Seam(openSession()));
+    const { session } = seam;
     for (const step of this.early.splice(0)) session.observe(step);
     let server: unknown;
     try {
@@ -53,16 +52,10 @@ export class QueryWatch {
       throw error;
     }
     try {
-      const child = (this.child = fields(server).process as ChildProcess);
-      // The end of a process that has been replaced is not the end of the query.
-      const isWatched = (): boolean => this.child === child || this.session !== session;
+      const child = fields(server).process as ChildProcess;
       child.once('close', () => wrapper.remove());
-      const untilReplaced: Pick<Session, 'observe' | 'close'> = {
-        observe: (step) => isWatched() && session.observe(step),
-        close: () => isWatched() && session.close(),
-      };
-      observeChild(child, untilReplaced, { hideFrames: true });
-      seams.set(server as object, this.seam(session));
+      seam.watch(child);
+      seams.set(server as object, seam);
     } catch {
       switchOff(session);
     }
@@ -91,25 +84,6 @@ export class QueryWatch {
     };
   }
 
-  private seam(session: Session): Seam {
-    return {
-      listen: (listener) => session.observe((observer) => observer.subscribe(listener)),
-      note: (observation) => session.observe((observer) => observer.note(observation)),
-      replace: (spawn) => {
-        // The old process may be in the middle of a line.
-        session.observe((observer) =>
-          (['stdout', 'stderr'] as const).forEach((channel) => observer.read(channel, Buffer.from('\n'))),
-        );
-        this.replacing = true;
-        try {
-          return spawn();
-        } finally {
-          this.replacing = false;
-        }
-      },
-    };
-  }
-
   private event(value: unknown): void {
     const event = fields(value);
     if (event.type === 'result') this.observe((observer) => observer.note({ type: 'client_result' }));
@@ -119,7 +93,7 @@ export class QueryWatch {
   }
 
   private observe(step: (observer: Observer) => void): void {
-    if (this.session) this.session.observe(step);
+    if (this.seam) this.seam.session.observe(step);
     else this.early.push(step);
   }
 }
