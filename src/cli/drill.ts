@@ -72,7 +72,11 @@ export async function drill(typed: string | undefined, options: Options): Promis
       ...settings,
       started: () => (stopCountdown = countdown(timers)),
     }).finally(() => stopCountdown?.());
-    problems.push(...(options.rescue ? surprisesWithRescue : surprises)(scenario, histories).map((surprise) => `${name}: ${surprise}`));
+    problems.push(
+      ...(options.rescue ? surprisesWithRescue : surprises)(scenario, histories).map(
+        (surprise) => `${name}: ${surprise}`,
+      ),
+    );
     for (const history of histories) {
       records.push(...history.records);
       if (options.json) continue;

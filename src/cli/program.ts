@@ -7,6 +7,7 @@ import { DEFAULT_LIMIT, OUTCOME_FILTERS } from '../store/filter.js';
 import { DEFAULT_SILENT_AFTER_SECONDS } from '../core/turns/silence.js';
 import { WARNINGS } from '../core/turns/vocabulary.js';
 import { BadValue } from '../user-error.js';
+import { addInstallCommands } from './install-command.js';
 import {
   anchoredFolder,
   dataOption,
@@ -174,16 +175,7 @@ function addLookupCommands(program: Command): void {
 
 function addSetupCommands(program: Command): void {
   program.command('tap').description('run "codex app-server" unchanged, and write its journal');
-  for (const [name, description] of [
-    ['install', 'add the shim to a NanoClaw install'],
-    ['uninstall', 'take the shim out again'],
-  ] as const) {
-    program
-      .command(`${name} <dir>`)
-      .description(description)
-      .addOption(flagOption('--dry-run', 'say what would change, and change nothing'))
-      .action(async (dir, options) => (await import('./install.js')).change(name, dir, options));
-  }
+  addInstallCommands(program);
   program
     .command('drill [scenario]')
     .description('run real Codex against a local stand-in, to prove that the chain pages; "list" names the scenarios')
@@ -198,6 +190,7 @@ function addSetupCommands(program: Command): void {
     .addOption(valueOption('--group <name>', 'the name to show its turns under', text, 'drill'))
     .addOption(valueOption('--codex <path>', 'the Codex to run (default: the one on PATH)', text))
     .addOption(flagOption('--full', 'use the real 300 s and 600 s timers'))
+    .addOption(flagOption('--rescue', 'run it with rescue, as "install --rescue" would'))
     .addOption(flagOption('--json', 'print its turns as JSON'))
     .action(async (scenario, options) => (await import('./drill.js')).drill(scenario, options));
 }

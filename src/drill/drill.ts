@@ -91,6 +91,8 @@ export function surprisesWithRescue({ rescued, expected, steers }: Scenario, his
   return [
     ...(actual === outcome ? [] : [`expected ${outcome}, but saw ${actual}`]),
     ...(!by || record?.rescues.some(({ kind }) => kind === by) ? [] : [`expected the rescue ${by}`]),
-    ...(!steers || outcome !== 'completed' || record?.steers[0]?.fate === 'answered' ? [] : ['expected the follow-up to be answered']),
+    ...(!steers || outcome !== 'completed' || record?.steers[0]?.fate === 'answered'
+      ? []
+      : ['expected the follow-up to be answered']),
   ];
 }

@@ -44,7 +44,9 @@ export async function runQuery(
   meanwhile?: (query: Query) => void,
 ): Promise<{ thread: string; history: History }> {
   const { turnTimeoutSeconds, silentAfterSeconds } = options.timers;
-  const seam = new Seam(new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds }));
+  const seam = new Seam(
+    new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds }),
+  );
   let child: ChildProcess | undefined;
   let closed: Promise<unknown> | undefined;
   const provider = providerFor(options, seam, () => {
@@ -70,7 +72,8 @@ export async function runQuery(
         meanwhile?.(query);
       }
       turnFailed = event.type === 'error';
-      if (event.type === 'error' && event.message.startsWith('Turn timed out')) seam.note({ type: 'verdict', verdict: 'timeout' });
+      if (event.type === 'error' && event.message.startsWith('Turn timed out'))
+        seam.note({ type: 'verdict', verdict: 'timeout' });
     }
   } catch (error) {
     if (!turnFailed) throw new UserError(`the drill could not run: ${(error as Error).message}`);

@@ -12,7 +12,12 @@ export interface Timers {
   ackTimeoutSeconds: number;
 }
 
-export const FULL_TIMERS: Timers = { turnTimeoutSeconds: 600, steerAtSeconds: 45, silentAfterSeconds: 300, ackTimeoutSeconds: 60 };
+export const FULL_TIMERS: Timers = {
+  turnTimeoutSeconds: 600,
+  steerAtSeconds: 45,
+  silentAfterSeconds: 300,
+  ackTimeoutSeconds: 60,
+};
 /** As at full length, the client's timer fires after the hidden retry and before the first error. */
 export const SCALED_TIMERS: Timers = {
   idleTimeoutSeconds: 5,

@@ -83,7 +83,9 @@ export async function startStandIn(script: Script): Promise<StandIn> {
     const id = `resp_${requests.length + 1}`;
     // A second warm-up is a second process's, so the first turn is over, even if none of its requests arrived.
     const isSilent = script.silentFirstTurn && turnOf(body) === (silentTurn ??= warmups > 1 ? 'none' : turnOf(body));
-    const reply: Reply = isSilent ? { kind: 'silence' } : script.choose?.(body, id) ?? script.replies[Math.min(requests.length, script.replies.length - 1)]!;
+    const reply: Reply = isSilent
+      ? { kind: 'silence' }
+      : (script.choose?.(body, id) ?? script.replies[Math.min(requests.length, script.replies.length - 1)]!);
     requests.push(body);
     server.emit('model-request');
     return [reply, id];

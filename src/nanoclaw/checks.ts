@@ -18,7 +18,11 @@ function checkShim(nanoclaw: NanoClaw): Check & { choice?: RescueChoice } {
   try {
     const choice = installedChoice(nanoclaw);
     const actions = planInstall(nanoclaw, choice).map(({ action }) => action);
-    if (actions.length === 0) return { finding: `The shim is installed and current. ${choice ? describeChoice(choice) : 'Rescue is off.'}`, choice };
+    if (actions.length === 0)
+      return {
+        finding: `The shim is installed and current. ${choice ? describeChoice(choice) : 'Rescue is off.'}`,
+        choice,
+      };
     return {
       finding: actions.every((action) => action === 'update')
         ? 'The shim is not the one that this turnwatch installs.'
@@ -74,6 +78,9 @@ export async function checkNanoClaw(nanoclaw: NanoClaw, now: number): Promise<Ch
   const groups = await coverageOf(nanoclaw, now);
   const none: Check = { finding: 'No group has run on Codex yet.', skipped: true };
   const { choice, ...shim } = checkShim(nanoclaw);
-  const checksOf = (group: Coverage): Check[] => [...checkGroup(group), ...(group.state === 'watched' ? checkRescue(group, choice) : [])];
+  const checksOf = (group: Coverage): Check[] => [
+    ...checkGroup(group),
+    ...(group.state === 'watched' ? checkRescue(group, choice) : []),
+  ];
   return [shim, ...(groups.length > 0 ? groups.flatMap(checksOf) : [none])];
 }

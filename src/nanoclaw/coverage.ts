@@ -84,7 +84,13 @@ async function groupCoverage(folder: string, group: Group, ignoreBefore: number,
   const facts = typeof chunk === 'string' ? [] : chunk.lines.flatMap((line) => parseFact(line) ?? []);
   const types = new Set(facts.map(({ type }) => type));
   if (types.has('disabled')) return { ...group, state: 'switched_off' };
-  return { ...group, state: 'watched', logArrives: types.has('log') || (types.has('echo') ? false : undefined), framesArrive: types.has('frames'), rescue: facts.findLast((fact) => fact.type === 'rescue_rules') };
+  return {
+    ...group,
+    state: 'watched',
+    logArrives: types.has('log') || (types.has('echo') ? false : undefined),
+    framesArrive: types.has('frames'),
+    rescue: facts.findLast((fact) => fact.type === 'rescue_rules'),
+  };
 }
 
 /** Whether each Codex group that has been active is writing journals. */

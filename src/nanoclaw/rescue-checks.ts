@@ -5,7 +5,10 @@ import type { RescueChoice } from './rescue-choice.js';
 type Check = { finding: string; remedy?: string };
 
 /** Whether the rules that a group's newest journal names are those that the operator chose. */
-export function checkRescue({ id, name, rescue, logArrives, framesArrive }: Coverage, choice: RescueChoice | undefined): Check[] {
+export function checkRescue(
+  { id, name, rescue, logArrives, framesArrive }: Coverage,
+  choice: RescueChoice | undefined,
+): Check[] {
   const restart = `Restart it with "ncl groups restart --id ${id}", and send it a message.`;
   if (!choice) return rescue ? [{ finding: `${name} last ran with rescue, which is now off.`, remedy: restart }] : [];
   if (!rescue) return [{ finding: `${name} last ran without rescue.`, remedy: restart }];
@@ -14,7 +17,9 @@ export function checkRescue({ id, name, rescue, logArrives, framesArrive }: Cove
   const isChosen = (kind: RescueKind): boolean => choice.rules.includes(kind);
   const loaded = [...live, ...off];
   const isCurrent =
-    loaded.length === choice.rules.length && loaded.every(isChosen) && ackTimeoutMs === Math.round(choice.ackTimeoutSeconds * 1000);
+    loaded.length === choice.rules.length &&
+    loaded.every(isChosen) &&
+    ackTimeoutMs === Math.round(choice.ackTimeoutSeconds * 1000);
   const findings: [boolean, Check][] = [
     [live.length > 0, { finding: `Rescue's live rules in ${name}: ${live.join(', ')}.` }],
     [!isCurrent, { finding: `${name} last ran with an earlier choice for rescue.`, remedy: restart }],

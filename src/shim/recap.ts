@@ -4,7 +4,15 @@ import type { Fact } from '../journal/facts.js';
 const RECENT_BYTES = 256 * 1024;
 const MAX_OLDER_FACTS = 256;
 /** The first fact of each of these types describes the process. */
-const ABOUT_THE_PROCESS = new Set<Fact['type']>(['journal', 'codex', 'log', 'frames', 'rescue_rules', 'startup', 'startup_done']);
+const ABOUT_THE_PROCESS = new Set<Fact['type']>([
+  'journal',
+  'codex',
+  'log',
+  'frames',
+  'rescue_rules',
+  'startup',
+  'startup_done',
+]);
 /** These say that a turn is open, and which messages it holds. */
 const ABOUT_A_TURN = new Set<Fact['type']>(['input', 'turn_started', 'echo', 'subagent']);
 

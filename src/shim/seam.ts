@@ -35,7 +35,8 @@ export class Seam {
   /** The process that `spawn` starts carries on in the same journal. */
   replace<T>(spawn: () => T): T {
     // The old process may be in the middle of a line.
-    for (const channel of ['stdout', 'stderr'] as const) this.session.observe((observer) => observer.read(channel, LINE_END));
+    for (const channel of ['stdout', 'stderr'] as const)
+      this.session.observe((observer) => observer.read(channel, LINE_END));
     this.replacing = true;
     try {
       return spawn();

@@ -129,7 +129,8 @@ export async function runSchedule(
 
     return {
       poll,
-      isIdle: () => messages.every(({ ack }) => ack) && (!current || (hadResult && server?.notificationHandlers.length === 0)),
+      isIdle: () =>
+        messages.every(({ ack }) => ack) && (!current || (hadResult && server?.notificationHandlers.length === 0)),
       async end() {
         current?.query.end();
         for (let waited = 0; current && waited < TURN_TIMEOUT; waited += 5) await pause(5);
