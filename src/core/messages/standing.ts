@@ -77,7 +77,9 @@ function afterTurn(delivery: Delivery, endedAt: number, evidence: Evidence, now:
   if (row?.status === 'failed' && byJournal(delivery)) return byQueue(row, now);
   if (row && isUnfinished(row)) {
     const stillThere = comesBack || delivery.killed || row.readAt > endedAt + MARKED_DONE_WITHIN_MS;
-    if (row.status === 'pending' && stillThere) return dueFrom(Math.max(row.dueAt, endedAt), endedAt, now);
+    // A row that was last read before the turn began has been claimed since.
+    const isDueAgain = row.status === 'pending' && row.readAt > delivery.at;
+    if (isDueAgain && stillThere) return dueFrom(Math.max(row.dueAt, endedAt), endedAt, now);
     if (takenAgain) return byQueue(row, now);
     if (stillThere) return dueFrom(endedAt + HOST_SWEEP_MS, endedAt, now);
   } else if (comesBack) {

@@ -56,8 +56,10 @@ export class Queues implements QueueLedger {
       const unfinished = new Set(rows.filter(isUnfinished).map(({ seq }) => String(seq)));
       const ids = [
         ...changed.flatMap(({ seq, status }) => (status !== 'done' || isListed.has(String(seq)) ? String(seq) : [])),
-        // A row that is still unfinished after its turn has failed will be delivered again.
-        ...listed.flatMap((entry) => (needsAction(entry) && unfinished.has(entry.id) ? entry.id : [])),
+        // That a row is still unfinished after its turn has ended is news too.
+        ...listed.flatMap(({ id, reason }) =>
+          !['running', 'not_picked_up'].includes(reason) && unfinished.has(id) ? id : [],
+        ),
       ];
       for (const id of new Set(ids)) assess(database, chat, id, now);
       if (changed.some(({ kind }) => kind === 'task')) assessTasks(database, chat);

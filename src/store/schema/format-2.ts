@@ -1,6 +1,7 @@
 import { EXPORT_COUNTS } from '../export-queue.js';
 import { FORGOTTEN_RUNS_TABLE } from '../forgotten.js';
 import { GROUPS_TABLE } from '../groups.js';
+import { fillLedger } from '../messages/fill.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import { METRIC_TABLES } from './metrics.js';
@@ -17,5 +18,6 @@ export const FORMAT_2: MigrationStep[] = [
   FORGOTTEN_RUNS_TABLE,
   // The steps above see turns and runs as format 1 had them. Those below see format 2, through `storedTurns`.
   ...TURN_TABLES,
+  fillLedger,
   EXPORT_COUNTS,
 ];
