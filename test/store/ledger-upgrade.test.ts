@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { databasePath } from '../../src/store/database.js';
+import { databasePath } from '../../src/store/paths.js';
 import { ROOT, write } from '../support/files.js';
 import { Harness, NOON } from '../support/harness.js';
 
