@@ -15,6 +15,7 @@ const ATTEMPT = record<Core.Attempt>({
   lastFrame: PLAIN,
   tokens: TOKENS,
   fault: PLAIN,
+  unlogged: PLAIN,
 });
 
 const FAULT = record<Core.Fault>({
@@ -42,9 +43,10 @@ const ITEM = record<Core.Item>({
   failed: PLAIN,
   waitsFor: PLAIN,
   reopened: PLAIN,
+  logged: PLAIN,
 });
 
-const PROMPT = record<Core.Input>({ fate: PLAIN, messages: PLAIN, input: PLAIN, echoed: PLAIN, reply: PLAIN });
+const PROMPT = record<Core.Input>({ fate: PLAIN, messages: PLAIN, input: PLAIN, echoed: PLAIN, reply: PLAIN, followUp: PLAIN, held: PLAIN, dropped: PLAIN });
 
 const STEER = record<Core.Steer>({
   fate: PLAIN,
@@ -61,6 +63,8 @@ const STEER = record<Core.Steer>({
   acceptedAs: PLAIN,
   refusedBefore: PLAIN,
   reopened: PLAIN,
+  held: PLAIN,
+  dropped: PLAIN,
 });
 
 const STALL = record<Core.Stall>({
@@ -80,13 +84,14 @@ const ENDING = record<Core.Ending>({
   onUpgrade: PLAIN,
   inferred: PLAIN,
   superseded: PLAIN,
+  detail: PLAIN,
 });
 
 const LIFE = record<{ stage: string; ending?: Core.Ending }>({ stage: PLAIN, ending: ENDING }) as Layout<Core.Life>;
 
 const WAIT = record<Core.Wait>({ phase: PLAIN, since: PLAIN, subagentPhase: PLAIN, hook: PLAIN, request: PLAIN });
 
-const TOKENS_FROM = record<{ log: Tokens; stdout: Tokens }>({ log: TOKENS, stdout: TOKENS });
+const TOKEN_SUMS = record<NonNullable<Core.Scratch['tokenSums']>>({ log: TOKENS, stdout: TOKENS, announced: TOKENS });
 
 const SCRATCH = record<Core.Scratch>({
   weight: PLAIN,
@@ -99,7 +104,12 @@ const SCRATCH = record<Core.Scratch>({
   fatal: PLAIN,
   revived: PLAIN,
   silentIn: PLAIN,
-  tokensFrom: TOKENS_FROM,
+  tokenSums: TOKEN_SUMS,
+  unacknowledgedSince: PLAIN,
+  endsInMessage: PLAIN,
+  request: PLAIN,
+  resume: PLAIN,
+  reconnect: PLAIN,
 });
 
 /** The lists that can grow long. Their order is part of the format too. */

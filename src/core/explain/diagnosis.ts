@@ -1,10 +1,17 @@
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing, type Fate, type Phase } from '../turns/turn.js';
-import { CAUSE_WORDS, duration, plural, sentence, WAITING_FOR } from './wording.js';
+import { isMissing, type Fate } from '../turns/turn.js';
+import { messageCount } from '../messages/entry.js';
+import { sendAgainSentences } from '../messages/words.js';
+import { failureWords } from './failure.js';
+import { rescueActs, rescueHint } from './rescue.js';
+import { requestWords, stepForOpenTurn, waitingFor } from './waits.js';
+import { warningWords } from './warnings.js';
+import { duration, listed, plural, sentence } from './wording.js';
 
 /** Below this, a pause in an open turn is not worth a sentence. */
 const NOTABLE_SILENCE_SECONDS = 2;
-const MAX_LISTED = 12;
+/** A real request is acknowledged in about half a second, and one with many images in 30 s. */
+const NOTABLE_ACK_SECONDS = 30;
 
 export interface Diagnosis {
   /** What happened, a sentence each, with the most telling first. */
@@ -17,19 +24,7 @@ function clientOf(record: TurnRecord): string {
   return record.client ?? 'the client';
 }
 
-function listed(items: string[]): string {
-  const shown = items.slice(0, MAX_LISTED).join(', ');
-  return items.length > MAX_LISTED ? `${shown} and ${items.length - MAX_LISTED} more` : shown;
-}
-
-function numbered(messages: number[]): string {
-  return messages.length > 0 ? ` (${listed(messages.map((message) => `#${message}`))})` : '';
-}
-
-/** One steer can carry several chat messages. One without numbers is taken for a single message. */
-export function messageCount(steers: { messages: number[] }[]): number {
-  return steers.reduce((sum, { messages }) => sum + Math.max(1, messages.length), 0);
-}
+export { messageCount };
 
 /** The prompt of a failed turn, and the follow-ups that got no answer. The prompt has no time of its own. */
 export function toSendAgain(record: TurnRecord): { atSeconds: number | null; fate: Fate; messages: number[] }[] {
@@ -37,56 +32,52 @@ export function toSendAgain(record: TurnRecord): { atSeconds: number | null; fat
   return [...prompts, ...record.steers].filter((input) => isMissing(input) || input.fate === 'unknown');
 }
 
+function isStalled({ stalls }: TurnRecord): boolean {
+  return stalls.some((stall) => !stall.recovered);
+}
+
 function silence(record: TurnRecord): string[] {
-  const recovered = record.stalls.filter((stall) => stall.recovered).slice(-3);
-  const findings = recovered.map(
-    (stall) => `Silent for ${duration(stall.durationSeconds)} ${WAITING_FOR[stall.phase]}, then it recovered.`,
-  );
-  const stalledAtEnd = record.stalls.some((stall) => !stall.recovered);
-  const telling = record.outcome === 'open' || record.cause === 'idle_timeout' || record.cause === 'silence';
-  if (record.phase && (stalledAtEnd || (telling && record.silenceSeconds >= NOTABLE_SILENCE_SECONDS))) {
-    findings.unshift(`Silent for ${duration(record.silenceSeconds)} ${WAITING_FOR[record.phase]}.`);
-  }
-  return findings;
+  const { outcome, cause, phase, silenceSeconds } = record;
+  const recovered = record.stalls
+    .filter((stall) => stall.recovered)
+    .slice(-3)
+    .map((stall) => `Silent for ${duration(stall.durationSeconds)} ${waitingFor(stall)}, then it recovered.`);
+  const telling = outcome === 'open' || cause === 'idle_timeout' || cause === 'silence';
+  if (!phase || !(isStalled(record) || (telling && silenceSeconds >= NOTABLE_SILENCE_SECONDS))) return recovered;
+  // In an open turn, a few seconds without an acknowledgement prove nothing.
+  const known = outcome !== 'open' || isStalled(record) || silenceSeconds >= NOTABLE_ACK_SECONDS;
+  const request = known ? requestWords(record) : null;
+  return [`Silent for ${duration(silenceSeconds)} ${waitingFor({ ...record, phase })}.`, request ?? [], recovered].flat();
 }
 
 function retries(record: TurnRecord): string[] {
-  const at = (hidden: boolean): string =>
-    listed(record.retries.filter((retry) => retry.hidden === hidden).map((retry) => duration(retry.atSeconds)));
+  const client = clientOf(record);
+  const times = (some: TurnRecord['retries']): string => listed(some.map((retry) => duration(retry.atSeconds)));
+  const hidden = times(record.retries.filter((retry) => retry.hidden));
+  const announced = times(record.retries.filter((retry) => !retry.hidden));
   const fallback = record.retries.find((retry) => retry.fallback);
+  const told = record.rescueRules.includes('retry_waited') ? 'announced' : `told ${client} of`;
   return [
-    at(true) && `Codex retried at ${at(true)} without telling ${clientOf(record)}.`,
-    at(false) && `Codex told ${clientOf(record)} of a retry at ${at(false)}.`,
+    hidden && `Codex retried at ${hidden} without telling ${client}.`,
+    announced && `Codex ${told} a retry at ${announced}.`,
     fallback ? `It fell back from WebSocket to HTTP at ${duration(fallback.atSeconds)}.` : '',
+    record.subagentRetries.length > 0 ? `The sub-agent that it waited for retried at ${times(record.subagentRetries)}.` : '',
   ].filter(Boolean);
 }
 
-function steers(record: TurnRecord): string[] {
-  const say = (fate: Fate, one: string, many: string): string[] => {
-    const matching = record.steers.filter((steer) => steer.fate === fate);
-    const count = messageCount(matching);
-    const numbers = numbered(matching.flatMap((steer) => steer.messages));
-    return count === 0 ? [] : [`${plural(count, 'message')}${numbers} ${count === 1 ? one : many}.`];
-  };
-  return [
-    ...say('lost', 'was lost: send it again', 'were lost: send them again'),
-    ...say(
-      'unanswered',
-      "is in the thread's history but got no answer: ask again",
-      "are in the thread's history but got no answer: ask again",
-    ),
-    ...say('unknown', 'may not have arrived: check the chat', 'may not have arrived: check the chat'),
-    ...say('pending', 'is waiting on this turn', 'are waiting on this turn'),
-  ];
+function messages({ steers, sendAgain }: TurnRecord): string[] {
+  const pending = messageCount(steers.filter(({ fate }) => fate === 'pending'));
+  const waiting = pending > 0 ? [`${plural(pending, 'follow-up is', 'follow-ups are')} waiting on this turn.`] : [];
+  return [...waiting, ...sendAgainSentences(sendAgain)];
 }
 
 function ending(record: TurnRecord): string {
   const client = clientOf(record);
   const after = duration(record.durationSeconds);
   // With nothing to go on, the cause would add only words.
-  const known = record.cause && !(record.cause === 'other' && record.outcome !== 'failed');
-  const status = record.httpStatus && record.httpStatus !== 200 ? ` (HTTP ${record.httpStatus})` : '';
-  const why = known ? `: ${CAUSE_WORDS[record.cause!].what}${status}` : '';
+  const unknown = record.cause === 'other' && record.outcome !== 'failed' && !record.httpStatus && !record.causeDetail;
+  const words = unknown ? null : failureWords(record);
+  const why = words ? `: ${words.what}` : '';
   switch (record.outcome) {
     case 'open': {
       const timer =
@@ -94,7 +85,7 @@ function ending(record: TurnRecord): string {
       return `Running for ${after}${timer}.`;
     }
     case 'completed':
-      return `Completed in ${after}.`;
+      return record.startupStep ? `Codex was slow to start, and came up after ${after}.` : `Completed in ${after}.`;
     case 'interrupted':
       return `Interrupted after ${after}.`;
     case 'failed':
@@ -108,67 +99,40 @@ function ending(record: TurnRecord): string {
     case 'crashed':
       return `Codex exited by itself after ${after}${why}.`;
     case 'vanished':
-      return `Its heartbeats stopped after ${after}, as when a container is killed${why}.`;
+      return `Its journal fell silent after ${after}, as when a container is killed${why}.`;
   }
-}
-
-function prompt({ failure, parentId, prompt: { fate, messages } }: TurnRecord): string[] {
-  if (!failure || parentId) return [];
-  const subject = `The prompt that began the turn${numbered(messages)}`;
-  return [fate === 'lost' ? `${subject} never reached the thread: send it again.` : `${subject} got no answer.`];
 }
 
 function caveats(record: TurnRecord): string[] {
   const blind = !record.logAvailable && record.threadId !== null;
   return [
     blind ? "Codex's log was not available, so hidden retries could not be seen." : '',
+    record.startedBy === 'codex' && !record.parentId ? 'Codex began this turn by itself, so it had no prompt.' : '',
     record.incomplete ? 'Part of this turn is missing from the record.' : '',
   ].filter(Boolean);
 }
 
-/** What to do while a turn is silent. */
-export function stepWhileSilent(phase: Phase): string {
-  switch (phase) {
-    case 'tool':
-      return 'A tool is running without output, and the connection is not at fault. Wait, or restart the group if the tool should have finished.';
-    case 'client':
-      return 'Codex is waiting for an approval or other reply. Answer it, or restart the group.';
-    case 'startup':
-      return 'Check that the MCP servers start, or restart the group.';
-    case 'hook':
-      return 'A hook has not returned, and the connection is not at fault. Check that hook, or restart the group.';
-    case 'review':
-      return "Codex's reviewer is deciding whether to allow an action. Wait: it gives up by itself.";
-    case 'safety_check':
-      return 'OpenAI is holding the answer for a safety check. Wait: a restart would only begin the check again.';
-    case 'model':
-    case 'subagent':
-    case 'compaction':
-      return 'Wait, or restart the group to end the turn now: the next message resumes the thread. Messages sent before then can be lost.';
-  }
+/** Whether an open turn needs more than patience. */
+function needsAttention(record: TurnRecord): boolean {
+  const { phase, subagentPhase, acknowledged, silenceSeconds, steers: sent } = record;
+  if (isStalled(record) || (subagentPhase ?? phase) === 'client') return true;
+  const keepsSomeoneWaiting = acknowledged === false || sent.some(({ waiting }) => waiting);
+  return keepsSomeoneWaiting && silenceSeconds >= NOTABLE_SILENCE_SECONDS;
 }
 
 function nextStep(record: TurnRecord): string | null {
-  const { outcome, cause, phase } = record;
-  if (outcome === 'open')
-    return phase && record.stalls.some((stall) => !stall.recovered) ? stepWhileSilent(phase) : null;
-  if (cause === 'other' || cause === 'silence') {
-    if (outcome === 'vanished' || outcome === 'crashed') {
-      return 'Check whether the container was restarted or ran out of memory. The next message resumes the thread.';
-    }
-    if (cause === 'silence' && phase === 'tool')
-      return 'A tool never finished. The next message resumes the thread: ask for a shorter step.';
-    if (cause === 'silence' && phase === 'client')
-      return 'The client never answered a request from Codex. Check its approval settings.';
-  }
-  return cause && CAUSE_WORDS[cause].next;
+  const own = record.outcome === 'open' ? needsAttention(record) && stepForOpenTurn(record) : failureWords(record)?.next;
+  const steps = [own, ...record.warnings.map((kind) => warningWords(kind, record).next)].filter(Boolean);
+  if (steps.length > 0) return [...new Set(steps)].join(' ');
+  return record.sendAgain.length > 0 ? 'Run "turnwatch waiting" to see which messages are still owed an answer.' : null;
 }
 
 /** Says in plain words what happened to a turn and what to do. It holds no conversation content. */
 export function diagnose(record: TurnRecord): Diagnosis {
-  const [silent, rest] = [silence(record), [...retries(record), ...steers(record)]];
-  const findings = silent.length > 0 ? [...silent, ...rest, ending(record)] : [ending(record), ...rest];
-  return { findings: [...findings, ...prompt(record), ...caveats(record)], nextStep: nextStep(record) };
+  const warnings = record.warnings.map((kind) => sentence(warningWords(kind, record).what));
+  const [silent, rest] = [silence(record), [...retries(record), ...rescueActs(record), ...messages(record)]];
+  const story = silent.length > 0 ? [...silent, ...rest, ending(record), ...warnings] : [ending(record), ...warnings, ...rest];
+  return { findings: [...story, ...caveats(record), ...rescueHint(record)], nextStep: nextStep(record) };
 }
 
 /** One turn as `show --json` and the API give it. */

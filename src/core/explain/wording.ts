@@ -15,6 +15,9 @@ export const WAITING_FOR: Record<Phase, string> = {
   safety_check: "waiting for OpenAI's safety check",
 };
 
+/** NanoClaw keeps no log of them. */
+export const CODEX_OWN_WORDS = 'Codex\'s own words are in the client\'s error: in NanoClaw, the "Error:" reply in the chat.';
+const MAX_LISTED = 12;
 const CHECK_UPSTREAM = "If it keeps happening, check OpenAI's status page";
 
 /** Each cause as a clause, and what to do about it. */
@@ -51,7 +54,7 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
   server_error: { what: 'OpenAI answered with a server error', next: `Try again shortly. ${CHECK_UPSTREAM}.` },
   bad_request: {
     what: 'OpenAI rejected the request as invalid',
-    next: "Check the group's model and effort settings. The client's log has OpenAI's own words.",
+    next: `Check the group's model and effort settings. ${CODEX_OWN_WORDS}`,
   },
   context_window: {
     what: "the conversation no longer fits the model's context window",
@@ -68,7 +71,7 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
   },
   bad_history: {
     what: "OpenAI rejected something in the thread's history",
-    next: 'Start a new thread. Every turn on this one will fail in the same way.',
+    next: 'Start a new thread, which drops the conversation (in NanoClaw, /clear). Every turn on this one will fail in the same way.',
   },
   thread_missing: {
     what: 'Codex has no such thread loaded',
@@ -76,7 +79,7 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
   },
   startup: {
     what: 'Codex did not start',
-    next: "Read the client's log for Codex's error, and check that Codex is installed and that required MCP servers start.",
+    next: `Check that Codex is installed, and that required MCP servers start. ${CODEX_OWN_WORDS}`,
   },
   silence: {
     what: 'nothing shows why it went silent',
@@ -86,7 +89,7 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
     what: 'it was still working when its time ran out',
     next: 'Ask the agent to carry on, or split the work into smaller steps.',
   },
-  other: { what: 'the cause is not one that turnwatch knows', next: "Read the client's log from around this time." },
+  other: { what: 'the cause is not one that turnwatch knows', next: CODEX_OWN_WORDS },
 };
 
 export function plural(count: number, one: string, many: string = `${one}s`): string {
@@ -97,6 +100,11 @@ export function plural(count: number, one: string, many: string = `${one}s`): st
 export function duration(seconds: number): string {
   if (seconds < 0.095) return `${Math.round(seconds * 1000)} ms`;
   return `${seconds < 9.95 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+}
+
+export function listed(items: string[]): string {
+  const shown = items.slice(0, MAX_LISTED).join(', ');
+  return items.length > MAX_LISTED ? `${shown} and ${items.length - MAX_LISTED} more` : shown;
 }
 
 export function sentence(clause: string): string {

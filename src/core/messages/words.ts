@@ -1,7 +1,5 @@
-import { plural } from '../explain/wording.js';
+import { listed, plural } from '../explain/wording.js';
 import { messageCount, type Advice, type Entry, type Reason, type SendAgain } from './entry.js';
-
-const MAX_LISTED = 12;
 
 export const ADVICE_WORDS: Record<Advice, string> = {
   wait: 'wait',
@@ -65,12 +63,7 @@ export function entryWords(
 }
 
 function numbered(messages: number[]): string {
-  if (messages.length === 0) return '';
-  const more = messages.length > MAX_LISTED ? ` and ${messages.length - MAX_LISTED} more` : '';
-  return ` (${messages
-    .slice(0, MAX_LISTED)
-    .map((message) => `#${message}`)
-    .join(', ')}${more})`;
+  return messages.length > 0 ? ` (${listed(messages.map((message) => `#${message}`))})` : '';
 }
 
 /** What to do about a turn's messages, a sentence for each reason. */

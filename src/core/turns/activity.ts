@@ -1,107 +1,92 @@
 import type { FactOf } from '../../journal/facts.js';
 import { turnCompleted } from './ending.js';
-import {
-  errorReported,
-  fallbackWarned,
-  requestFailed,
-  requestSent,
-  responseEnded,
-  retryLogged,
-  settleRetries,
-  warmupEnded,
-} from './retries.js';
-import { closeItem, openItem } from './items.js';
-import { latestTurnOn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
-import { noticeStall } from './silence.js';
-import { subagentNamed } from './subagents.js';
+import { holdChanged } from './holds.js';
+import { itemCompleted, itemStarted } from './items.js';
+import { messageCame } from './replies.js';
+import { applyRescue, reconnectInterrupted, resentEchoed } from './rescues.js';
+import { errorReported, fallbackWarned } from './retries.js';
+import { hasEvidence, latestTurnOn, touch, type Run } from './run.js';
+import { madeProgress, noticeStall } from './silence.js';
 import { steerEchoed } from './steers.js';
-import { tokensReported } from './tokens.js';
-import { answersTo, endingOf, endOf, isOpen, isRunning } from './turn.js';
+import { subagentNamed } from './subagents.js';
+import { announceTokens, tokensReported } from './tokens.js';
+import { answersTo, endingOf, isOpen, isRunning, type Turn } from './turn.js';
+import { requestInFlight } from './wait.js';
+import { warn } from './warnings.js';
 
-// The facts that name a thread: what happens within the turn that is running on it.
-
-const LOG_LAG_MS = 1000;
-
-export function clientReplied(run: Run, request: number): void {
-  for (const turn of openTurns(run)) {
-    noticeStall(run, turn, run.state.mono);
-    if (closeItem(run, turn, ({ kind, id }) => kind === 'approval' && id === String(request))) touch(run, turn);
-  }
-}
-
-/** The log can trail stdout, so its lines also reach a turn that has just ended. */
-export function applyLogged(
-  run: Run,
-  fact: FactOf<'warmup' | 'request' | 'response' | 'request_failed' | 'retry_logged'>,
-): void {
-  const now = run.state.mono;
-  if (fact.type === 'warmup') threadOf(run, fact.thread).warming = !fact.done;
-  const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : latestTurnOn(run, fact.thread);
-  if (!turn || now - (endOf(turn)?.at ?? now) > LOG_LAG_MS) return;
-  // Once the model has long been answering, the warm-up is over, whatever the log has failed to say.
-  const answering = now - (turn.firstOutput ?? now) > LOG_LAG_MS;
-  if (threadOf(run, turn.threadId!).warming && !answering) return;
-  noticeStall(run, turn, now);
-  touch(run, turn);
-  switch (fact.type) {
-    case 'warmup':
-      if (fact.done && !answering) warmupEnded(turn, now);
-      break;
-    case 'request':
-      requestSent(run, turn, fact);
-      break;
-    case 'response':
-      responseEnded(run, turn, fact);
-      break;
-    case 'request_failed':
-      requestFailed(run, turn, fact);
-      break;
-    case 'retry_logged':
-      if (fact.turn === undefined || answersTo(turn, fact.turn)) retryLogged(run, turn, fact);
-  }
-  if (!isOpen(turn)) settleRetries(run, turn);
-}
+// The facts on stdout that name a thread: what happens within the turn that is running on it.
 
 type TurnFact = FactOf<
   | 'interrupt'
   | 'echo'
+  | 'message'
   | 'item_started'
   | 'item_completed'
-  | 'subagent'
+  | 'hook_started'
+  | 'hook_completed'
+  | 'review_started'
+  | 'review_completed'
+  | 'safety_check'
   | 'client_asked'
+  | 'subagent'
+  | 'rerouted'
   | 'error'
   | 'fallback_warning'
   | 'tokens'
   | 'turn_completed'
+  | 'turn_resumed'
+  | 'rescue_gave_up'
+  | 'deadline'
+  | 'error_passed'
 >;
 
+function echoed(run: Run, turn: Turn, input: number | undefined): void {
+  if (input !== undefined && input === turn.scratch.reconnect?.input) return resentEchoed(run, turn);
+  const steer = input === undefined ? undefined : turn.steers.findLast((sent) => sent.input === input);
+  if (steer) steerEchoed(run, turn, steer);
+  else turn.prompt.echoed = true;
+}
+
+/** Codex reports usage once a response's tools have returned or yielded. This shows it even without the log. */
+function usageReported(run: Run, turn: Turn, { tokens }: FactOf<'tokens'>): void {
+  tokensReported(turn, 'stdout', tokens);
+  announceTokens(run, turn);
+  if (hasEvidence(run) && tokens.output > 0 && !requestInFlight(turn)) madeProgress(run, turn);
+  turn.scratch.backToModel = true;
+}
+
 export function applyToOpenTurn(run: Run, fact: TurnFact): void {
-  const now = run.state.mono;
   const turn = latestTurnOn(run, fact.thread);
-  const namesTurn = fact.type !== 'client_asked' && fact.type !== 'fallback_warning';
-  if (!turn || !isOpen(turn) || (namesTurn && !answersTo(turn, fact.turn))) return;
-  noticeStall(run, turn, now);
+  const id = 'turn' in fact ? fact.turn : undefined;
+  if (!turn || !isOpen(turn) || (id !== undefined && !answersTo(turn, id))) return;
+  noticeStall(run, turn, run.state.mono);
   touch(run, turn);
   switch (fact.type) {
     case 'interrupt':
-      turn.scratch.interruptAsked = true;
+      // Rescue interrupts in order to reconnect, and before it lets Codex be stopped. Neither is the user's wish.
+      if (isRunning(turn) && turn.scratch.reconnect?.step !== 'interrupting') turn.scratch.interruptAsked = true;
       return;
-    case 'echo': {
-      const steer = fact.input === undefined ? undefined : turn.steers.findLast(({ input }) => input === fact.input);
-      if (steer) steerEchoed(run, turn, steer);
-      else turn.prompt.echoed = true;
-      return;
-    }
+    case 'echo':
+      return echoed(run, turn, fact.input);
+    case 'message':
+      return messageCame(turn, fact.phase === 'final_answer');
     case 'item_started':
-      turn.scratch.backToModel = false;
-      return openItem(run, turn, { id: fact.item, kind: fact.kind, name: fact.name, waitsFor: fact.waitsFor });
+      return itemStarted(run, turn, fact);
     case 'item_completed':
-      closeItem(run, turn, ({ id }) => id === fact.item, fact.failed);
-      return;
+      return itemCompleted(run, turn, fact);
+    case 'hook_started':
+    case 'hook_completed':
+    case 'review_started':
+    case 'review_completed':
+    case 'safety_check':
+    case 'client_asked':
+      return holdChanged(run, turn, fact);
     case 'subagent':
       return subagentNamed(run, turn, fact.child);
-    case 'client_asked':
-      return openItem(run, turn, { id: String(fact.request), kind: 'approval', name: 'approval' });
+    case 'rerouted':
+      warn(run, turn, 'rerouted', turn.model ? [turn.model] : []);
+      turn.model = fact.model;
+      return;
     case 'error':
       // A client that has stopped Codex no longer hears it.
       if (isRunning(turn) || endingOf(turn)?.outcome === 'crashed') errorReported(run, turn, fact);
@@ -109,11 +94,13 @@ export function applyToOpenTurn(run: Run, fact: TurnFact): void {
     case 'fallback_warning':
       return fallbackWarned(run, turn, fact);
     case 'tokens':
-      tokensReported(run, turn, 'stdout', fact.tokens);
-      // Codex reports usage once a response's tools have returned or yielded. This shows it even without the log.
-      turn.scratch.backToModel = true;
-      return;
+      return usageReported(run, turn, fact);
     case 'turn_completed':
-      return turnCompleted(run, turn, fact);
+      return reconnectInterrupted(run, turn, fact) ? undefined : turnCompleted(run, turn, fact);
+    case 'turn_resumed':
+    case 'rescue_gave_up':
+    case 'deadline':
+    case 'error_passed':
+      return applyRescue(run, turn, fact);
   }
 }

@@ -1,32 +1,24 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
-import { leaveUnfinished } from './items.js';
-import { fateOf } from './replies.js';
-import { clientHadError, errorReported, settleRetries } from './retries.js';
-import { emit, openTurns, touch, turnAt, type Run } from './run.js';
-import { currentStall, noticeStall, silenceOf } from './silence.js';
+import { causeOf, takeSubagentError } from './causes.js';
+import { leaveUnfinished, openItems } from './open-items.js';
+import { fateOf, replied } from './replies.js';
+import { clientHadError, errorReported, settleRetries, shareWithWaiting } from './retries.js';
+import { changeOpenTurns, emit, hasEvidence, noteRescue, openTurns, touch, turnAt, type Run } from './run.js';
+import { currentStall, noticeStall } from './silence.js';
 import { decideSteers, loseQueue, reopenSteers } from './steers.js';
+import { announceTokens } from './tokens.js';
 import { isFailure, isRunning, isSettled, type Ending, type Turn } from './turn.js';
-import { awaitedBy, openItems } from './wait.js';
+import { awaitedBy } from './wait.js';
+import { warnOfEnding } from './warnings.js';
 
 const TIMER_TOLERANCE_MS = 2000;
-const STOPPED_OVER_ERROR_MS = 2000;
-const SILENCE_IS_A_CAUSE_MS = 60_000;
 /** Ended turns stay a few seconds for late lines. A burst of turns must not pile them up. */
 const MAX_LINGERING = 16;
 
 type Verdict = Ending['outcome'];
 
-function causeOf(run: Run, turn: Turn, outcome: Verdict, at: number): Reason {
-  if (turn.kind === 'startup') return { cause: 'startup' };
-  const { fatal, lastError } = turn.scratch;
-  if (fatal) return fatal;
-  const faults = [turn, ...awaitedBy(run, turn)].flatMap((waited) => waited.faults.at(-1) ?? []);
-  const last = faults.sort((a, b) => a.at - b.at).at(-1);
-  if (last && last.at >= turn.lastProgress) return last;
-  // The log's line about a failure can overtake the failed attempt's last output. The error on stdout cannot.
-  if (lastError && lastError.at >= turn.lastProgress) return lastError;
-  if (silenceOf(turn, at) >= SILENCE_IS_A_CAUSE_MS) return { cause: 'silence' };
-  return { cause: outcome === 'timeout' ? 'busy' : 'other' };
+function withCause(ending: Omit<Ending, 'cause'>, { cause, status, upgrade, detail }: Reason): Ending {
+  return { ...ending, cause, status, onUpgrade: upgrade, detail };
 }
 
 function endingFor(run: Run, turn: Turn, verdict: Verdict, at: number = run.state.mono): Ending {
@@ -34,27 +26,39 @@ function endingFor(run: Run, turn: Turn, verdict: Verdict, at: number = run.stat
   const { fatal, interruptAsked } = turn.scratch;
   const asked = interruptAsked && verdict !== 'completed' && verdict !== 'timeout' && verdict !== 'failed';
   const outcome = fatal ? 'failed' : asked ? 'interrupted' : verdict;
-  const { cause, status } = isFailure(outcome) ? causeOf(run, turn, outcome, at) : { cause: null, status: undefined };
-  return { at, outcome, cause, status };
+  return isFailure(outcome) ? withCause({ at, outcome }, causeOf(run, turn, outcome, at)) : { at, outcome, cause: null };
 }
 
 function stoppingAs({ life }: Turn): Ending | undefined {
   return life.stage === 'stopping' ? life.ending : undefined;
 }
 
+function decidePrompt(run: Run, turn: Turn, { outcome, at }: Ending): void {
+  // Older versions of Codex tell of a call without an item only when it returns, and this one never did.
+  if (hasEvidence(run) && outcome !== 'completed' && turn.wait.phase === 'tool') replied(turn, 'work', turn.wait.since);
+  if (turn.prompt.fate !== 'pending') return;
+  turn.prompt.fate = fateOf(run, turn, turn.prompt, outcome);
+  if (turn.prompt.fate === 'requeued' && !turn.scratch.revived) noteRescue(run, turn, 'requeued', at);
+}
+
 function finish(run: Run, turn: Turn, ending: Ending, stage: 'ended' | 'vanished'): void {
   const { at, outcome } = ending;
   const stall = currentStall(turn);
+  for (const child of awaitedBy(run, turn))
+    for (const fault of child.faults)
+      if (fault.settledAt === undefined && !fault.fatal) shareWithWaiting(run, child, fault, turn);
   turn.life = { stage, ending };
   touch(run, turn);
-  if (turn.prompt.fate === 'pending') turn.prompt.fate = fateOf(turn, turn.prompt, outcome);
+  decidePrompt(run, turn, ending);
   // A start-up that has failed can still be saved by the client's next step, so its error is given only now.
   if (turn.kind === 'startup' && turn.firstError && !turn.scratch.revived)
     emit(run, turn, { type: 'first_error', source: turn.firstError.source }, turn.firstError.at);
   if (outcome === 'timeout' || outcome === 'crashed')
     clientHadError(run, turn, outcome === 'timeout' ? 'timeout' : 'exit', at);
   settleRetries(run, turn);
+  announceTokens(run, turn);
   leaveUnfinished(run, turn, at);
+  warnOfEnding(run, turn, ending);
   if (stall) emit(run, turn, { type: 'stall_ended', stall }, at);
   emit(run, turn, { type: 'turn_ended', ending, again: turn.scratch.revived === true }, at);
 }
@@ -62,7 +66,6 @@ function finish(run: Run, turn: Turn, ending: Ending, stage: 'ended' | 'vanished
 function end(run: Run, turn: Turn, ending: Ending, lastChance: boolean): void {
   const { state } = run;
   finish(run, turn, ending, 'ended');
-  if (state.startup === turn.serial) delete state.startup;
   decideSteers(run, turn, lastChance);
   if (state.ended.push(turn.serial) <= MAX_LINGERING) return;
   const oldest = turnAt(run, state.ended.shift());
@@ -74,13 +77,14 @@ export function endNow(run: Run, turn: Turn, verdict: Verdict): void {
 }
 
 export function turnCompleted(run: Run, turn: Turn, fact: FactOf<'turn_completed'>): void {
-  const { result, cause, status } = fact;
+  const { result, detail } = fact;
   const expected = stoppingAs(turn)?.outcome;
   // Codex's last word can still be in the pipe when it exits. Once the client has stopped it, only success counts.
   if (expected === 'crashed' || (expected === 'abandoned' && result === 'completed')) turn.life = { stage: 'running' };
   if (result === 'failed' && !turn.scratch.fatal && isRunning(turn))
-    errorReported(run, turn, { cause, status, willRetry: false });
-  endNow(run, turn, result);
+    errorReported(run, turn, { ...fact, willRetry: false });
+  const ending = stoppingAs(turn) ?? endingFor(run, turn, result);
+  end(run, turn, { ...ending, detail: ending.detail ?? detail }, false);
 }
 
 /** The turn gets its ending now, but keeps listening: an echo can still be in the pipe. */
@@ -98,19 +102,6 @@ function stopAll(run: Run, decide: (turn: Turn) => Ending): void {
   }
 }
 
-/** NanoClaw does not look at an error's thread, so it stops a parent over its sub-agent's error. */
-function takeSubagentError(run: Run, turn: Turn): Reason | undefined {
-  const now = run.state.mono;
-  const errors = [...run.turns.values()]
-    .filter(({ parent }) => parent?.serial === turn.serial || parent?.rootId === turn.id)
-    .flatMap(({ scratch: { lastError } }) =>
-      lastError && now - lastError.at <= STOPPED_OVER_ERROR_MS ? lastError : [],
-    );
-  const error = errors.sort((a, b) => a.at - b.at).at(-1);
-  if (error) clientHadError(run, turn, 'notification', error.at);
-  return error;
-}
-
 export function clientStopped(run: Run): void {
   const { state } = run;
   if (state.stopped) return;
@@ -123,18 +114,14 @@ export function clientStopped(run: Run): void {
     }
     const ending = endingFor(run, turn, 'abandoned');
     const error = ending.outcome === 'abandoned' ? takeSubagentError(run, turn) : undefined;
-    return error ? { ...ending, cause: error.cause, status: error.status } : ending;
+    return error ? withCause(ending, error) : ending;
   });
 }
 
 export function clientDecided(run: Run, { verdict, thread }: FactOf<'verdict'>): void {
   const timedOut = openTurns(run).find((turn) => isRunning(turn) && (thread ? turn.threadId === thread : !turn.parent));
   if (verdict === 'timeout' && timedOut) stop(run, timedOut, endingFor(run, timedOut, 'timeout'));
-  if (verdict !== 'abort') return;
-  for (const turn of openTurns(run)) {
-    turn.scratch.interruptAsked = true;
-    touch(run, turn);
-  }
+  if (verdict === 'abort') changeOpenTurns(run, (turn) => (turn.scratch.interruptAsked = true));
 }
 
 export function codexExited(run: Run): void {

@@ -1,36 +1,55 @@
-import type { ToolResult } from './events.js';
-import { addEntry, emit, type Run } from './run.js';
-import { isTool, type Item, type Turn } from './turn.js';
-import { openItems } from './wait.js';
+import type { FactOf } from '../../journal/facts.js';
+import { closeItem, markOpen, openItem } from './open-items.js';
+import { replied } from './replies.js';
+import { hasEvidence, type Run } from './run.js';
+import { madeProgress } from './silence.js';
+import { isOpen, type Item, type Turn } from './turn.js';
 
-/** The items of a failed attempt never complete. Past this many open ones, the oldest is given up on. */
-const MAX_OPEN_ITEMS = 128;
+// A tool call is reported as an item on stdout, in Codex's log, or in both, and either can come first. Code mode and
+// `write_stdin` are in the log alone.
 
-function announce(run: Run, turn: Turn, item: Item, result: ToolResult, at: number): void {
-  if (isTool(item)) emit(run, turn, { type: 'tool_ended', tool: item, result, again: item.reopened === true }, at);
+/** The two reports of one call are never further apart than this many items. */
+const RECENT_ITEMS = 128;
+
+function findRecent({ items }: Turn, matches: (item: Item) => boolean): number {
+  for (let index = items.length - 1; index >= Math.max(0, items.length - RECENT_ITEMS); index--)
+    if (matches(items[index]!)) return index;
+  return -1;
 }
 
-export function openItem(run: Run, turn: Turn, item: Omit<Item, 'start'>): void {
-  const now = run.state.mono;
-  if (!addEntry(run, turn, turn.items, { start: now, ...item })) return;
-  const open = turn.scratch.openItems;
-  if (open.push(turn.items.length - 1) > MAX_OPEN_ITEMS)
-    announce(run, turn, turn.items[open.shift()!]!, 'unfinished', now);
+export function itemStarted(run: Run, turn: Turn, { item: id, kind, name, waitsFor }: FactOf<'item_started'>): void {
+  turn.scratch.backToModel = false;
+  if (kind !== 'compaction') replied(turn, 'work');
+  const index = run.state.logAvailable ? findRecent(turn, (item) => item.id === id && item.logged === 'only') : -1;
+  const logged = turn.items[index];
+  if (!logged) return openItem(run, turn, { id, kind, name, waitsFor });
+  Object.assign(logged, { kind, name, waitsFor, logged: 'too' });
+  if (logged.end === undefined) return;
+  // The call has returned, but its command can go on in the background.
+  Object.assign(logged, { end: undefined, reopened: true });
+  markOpen(run, turn, index);
 }
 
-/** Ends the newest open item that matches, and returns it. */
-export function closeItem(run: Run, turn: Turn, matches: (item: Item) => boolean, failed?: boolean): Item | undefined {
-  const open = turn.scratch.openItems;
-  const position = open.findLastIndex((index) => matches(turn.items[index]!));
-  if (position < 0) return undefined;
-  const item = turn.items[open.splice(position, 1)[0]!]!;
-  item.end = run.state.mono;
-  item.failed = failed;
-  announce(run, turn, item, failed ? 'failed' : 'ok', item.end);
-  return item;
+export function itemCompleted(run: Run, turn: Turn, fact: FactOf<'item_completed'>): void {
+  const item = closeItem(run, turn, ({ id }) => id === fact.item, fact.failed);
+  // Other tools' output has a `progress` fact, which counts only while the turn waits for a tool.
+  const awaited = item?.kind === 'compaction' || (item?.waitsFor && turn.wait.phase === 'subagent');
+  if (awaited && hasEvidence(run)) madeProgress(run, turn);
 }
 
-/** The tools that are still running when their turn ends. */
-export function leaveUnfinished(run: Run, turn: Turn, at: number): void {
-  for (const item of openItems(turn)) announce(run, turn, item, 'unfinished', at);
+export function callLogged(run: Run, turn: Turn, fact: FactOf<'tool_called' | 'tool_returned'>): void {
+  const { item: id, kind, name } = fact;
+  const returned = fact.type === 'tool_returned';
+  const began = returned ? Math.min(run.state.mono, Math.max(turn.start, fact.began)) : run.state.mono;
+  const known = turn.items[findRecent(turn, (item) => item.id === id && (returned || !item.logged))];
+  if (known) known.logged ??= 'too';
+  else if (returned || isOpen(turn)) {
+    openItem(run, turn, { id, kind, name, logged: 'only', waitsFor: name === 'wait_agent' ? [] : undefined }, began);
+    replied(turn, 'work', began);
+  }
+  if (!returned) return;
+  closeItem(run, turn, (item) => item.id === id && item.logged === 'only', fact.failed);
+  // A call that was aborted with its turn has given nothing.
+  const awaited = turn.wait.phase === 'tool' || turn.wait.phase === 'subagent';
+  if (awaited && isOpen(turn) && fact.failed !== undefined) madeProgress(run, turn);
 }

@@ -1,17 +1,18 @@
 import type { Tokens } from '../../journal/facts.js';
-import type { Cause, RescueKind } from '../../journal/format.js';
+import type { Cause, Detail, RescueKind } from '../../journal/format.js';
 import type { SendAgain } from '../messages/entry.js';
 import { sendAgainAmong } from '../messages/send-again.js';
 import { traceIdOf } from './ids.js';
+import { hasAnsweredAll } from './replies.js';
 import { silenceOf } from './silence.js';
 import {
   endOf,
+  isAcknowledged,
   isFailure,
   isTool,
   isWaiting,
   lastMoment,
   workFollowed,
-  type Attempt,
   type Fate,
   type Fault,
   type Outcome,
@@ -55,6 +56,8 @@ export interface TurnRecord {
   outcome: Outcome;
   failure: boolean;
   cause: Cause | null;
+  /** What Codex said beyond the cause, where that changes the advice. */
+  causeDetail: Detail | null;
   httpStatus: number | null;
   /** That status was the answer to a WebSocket upgrade. */
   onUpgrade: boolean;
@@ -86,6 +89,8 @@ export interface TurnRecord {
   timeToFirstOutputSeconds: number | null;
   timeToFirstErrorSeconds: number | null;
   timeToFirstFaultSeconds: number | null;
+  /** The model has given its final message, whether or not Codex then ended the turn. */
+  finalAnswerCame: boolean;
   prompt: InputRecord;
   steers: (InputRecord & { atSeconds: number; waiting: boolean })[];
   /** Its messages that someone has to do something about, as the ledger has them now. */
@@ -124,10 +129,6 @@ export function firstFaultAt(turn: Turn): number | undefined {
     ...[turn.faults[0], turn.subagentFaults?.[0], turn.firstError].map((fault) => fault?.at ?? Infinity),
   );
   return first === Infinity ? undefined : first;
-}
-
-function isAcknowledged(request: Pick<Attempt, 'acknowledged'> | undefined): boolean | null {
-  return request?.acknowledged === undefined ? null : request.acknowledged !== null;
 }
 
 /**
@@ -172,6 +173,7 @@ export function recordOf(
     outcome,
     failure: isFailure(outcome),
     cause: end?.cause ?? null,
+    causeDetail: end?.detail ?? null,
     httpStatus: end?.status ?? null,
     onUpgrade: end?.onUpgrade === true,
     warnings: turn.warnings.map(({ kind }) => kind),
@@ -192,6 +194,7 @@ export function recordOf(
     timeToFirstOutputSeconds: sinceIfAny(turn.firstOutput),
     timeToFirstErrorSeconds: sinceIfAny(turn.firstError?.at),
     timeToFirstFaultSeconds: sinceIfAny(firstFaultAt(turn)),
+    finalAnswerCame: hasAnsweredAll(turn),
     prompt: { fate: turn.prompt.fate, messages: turn.prompt.messages, workFollowed: workFollowed(turn.prompt) },
     steers: turn.steers.map((steer) => ({
       atSeconds: since(steer.at),

@@ -1,18 +1,48 @@
-import { REPLIES, type Fate, type Input, type Outcome, type Reply, type Turn } from './turn.js';
+import { hasEvidence, type Run } from './run.js';
+import { REPLIES, workFollowed, type Fate, type Input, type Outcome, type Reply, type Turn } from './turn.js';
+
+/** The prompt, and the steers that are in the thread's history. */
+export function inputsHeard(turn: Turn): Input[] {
+  return [turn.prompt, ...turn.steers.filter((steer) => steer.echoed)];
+}
 
 function raise(input: Input, reply: Reply): void {
   if (!input.reply || REPLIES.indexOf(reply) > REPLIES.indexOf(input.reply)) input.reply = reply;
 }
 
-/** What the model does is a reply to the prompt, and to each steer that is in the history by then. */
-export function replied(turn: Turn, reply: Reply): void {
+/** What the model does is a reply to the prompt, and to each steer that was in the history when it began to. */
+export function replied(turn: Turn, reply: Reply, began: number = Infinity): void {
   raise(turn.prompt, reply);
-  for (const steer of turn.steers) if (steer.echoed) raise(steer, reply);
+  for (const steer of turn.steers) if (steer.echoed && steer.at <= began) raise(steer, reply);
+  // Not every model says which of its messages is the final one.
+  if (reply === 'work') turn.scratch.endsInMessage = false;
+}
+
+export function messageCame(turn: Turn, final: boolean): void {
+  replied(turn, final ? 'answer' : 'work');
+  turn.scratch.endsInMessage = true;
+}
+
+/** The model has finished, so its last message was the final one. */
+export function modelFinished(turn: Turn): void {
+  if (turn.scratch.endsInMessage) for (const input of inputsHeard(turn)) if (workFollowed(input)) input.reply = 'answer';
+}
+
+export function hasAnsweredAll(turn: Turn): boolean {
+  return turn.prompt.reply === 'answer' && inputsHeard(turn).every(({ reply }) => reply === 'answer');
+}
+
+function isAnswered(run: Run, turn: Turn, input: Input, outcome: Outcome): boolean {
+  if (!hasEvidence(run)) return outcome === 'completed' && (input === turn.prompt || input.reply !== undefined);
+  if (input.dropped) return false;
+  return input.reply === 'answer' || (input.reply === 'work' && outcome === 'completed');
 }
 
 /** The fate of a prompt or steer, now that its turn has ended. */
-export function fateOf(turn: Turn, input: Input, outcome: Outcome): Fate {
-  if (outcome === 'completed' && (input.reply || input === turn.prompt)) return 'answered';
-  if (turn.gap && !(input === turn.prompt && input.echoed)) return 'unknown';
-  return input.echoed ? 'unanswered' : 'lost';
+export function fateOf(run: Run, turn: Turn, input: Input, outcome: Outcome): Fate {
+  if (isAnswered(run, turn, input, outcome)) return 'answered';
+  // Format 1 took an echo as proof for the prompt alone. But a gap can hide the answer as well as the echo.
+  if (turn.gap && (hasEvidence(run) || input !== turn.prompt || !input.echoed)) return 'unknown';
+  if (input.echoed || (input.reply && hasEvidence(run))) return 'unanswered';
+  return input.held && !turn.scratch.interruptAsked ? 'requeued' : 'lost';
 }

@@ -1,8 +1,10 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import type { Cause } from '../../journal/format.js';
 import { addEntry, emit, touch, type Run } from './run.js';
+import { releaseHolds } from './holds.js';
 import { confirmStall } from './silence.js';
 import { endOf, isOpen, type ErrorSource, type Fault, type Turn } from './turn.js';
+import { withWaitingAncestors } from './wait.js';
 
 // One failure is reported up to four times: twice in the log, and as an error or a warning on stdout. Each stream
 // keeps its own order, but either can be up to 200 ms ahead. Whichever report comes first makes the fault, and the
@@ -20,48 +22,30 @@ function recentFaults(turn: Turn): Fault[] {
   return turn.faults.slice(-8).filter((fault) => takesReports(turn, fault));
 }
 
-function lastLoggedFault(turn: Turn): Fault | undefined {
+export function lastLoggedFault(turn: Turn): Fault | undefined {
   const index = turn.attempts.at(-1)?.fault;
   return index === undefined ? undefined : turn.faults[index];
 }
 
-function join(run: Run, turn: Turn, existing: Fault | undefined, { cause, status }: Reason): Fault | undefined {
-  const fault = existing ?? addEntry(run, turn, turn.faults, { at: run.state.mono, cause, status });
+function reasonOf({ cause, status, upgrade, detail }: Reason): Reason {
+  return { cause, status, upgrade, detail };
+}
+
+function join(run: Run, turn: Turn, existing: Fault | undefined, reason: Reason): Fault | undefined {
+  const { cause } = reason;
+  const fault = existing ?? addEntry(run, turn, turn.faults, { at: run.state.mono, ...reasonOf(reason) });
   if (fault && isOpen(turn) && fault.settledAt === undefined) {
     if (VAGUE.has(fault.cause) && cause !== 'other') fault.cause = cause;
-    fault.status ??= status;
+    fault.status ??= reason.status;
+    fault.upgrade ??= reason.upgrade;
+    fault.detail ??= reason.detail;
     // The HTTP client's inner repeats can go on for seconds. The attempt failed when the last of them did.
     if (run.state.mono - fault.at > REPORTS_WITHIN_MS) fault.at = run.state.mono;
   }
   if (cause === 'idle_timeout') confirmStall(run, turn);
   turn.scratch.backToModel = true;
+  releaseHolds(run, turn, 'safety_check');
   return fault;
-}
-
-export function requestSent(run: Run, turn: Turn, fact: FactOf<'request'>): void {
-  const previous = turn.attempts.at(-1);
-  const fault = lastLoggedFault(turn);
-  turn.scratch.backToModel = true;
-  if (fact.inner && previous) {
-    delete previous.end;
-    if (fault && fault === turn.faults.at(-1) && !fault.retried && !fault.fatal) {
-      turn.faults.pop();
-      delete previous.fault;
-    }
-    return;
-  }
-  if (fault && !fault.fatal) fault.retried = true;
-  const start = Math.min(run.state.mono, Math.max(fact.sent, previous?.end ?? previous?.start ?? turn.start));
-  if (previous) previous.end ??= start;
-  addEntry(run, turn, turn.attempts, { start, transport: fact.transport });
-}
-
-export function responseEnded(run: Run, turn: Turn, { tokens }: FactOf<'response'>): void {
-  const attempt = turn.attempts.at(-1);
-  if (!attempt || attempt.end !== undefined) return;
-  attempt.end = run.state.mono;
-  attempt.tokens = { input: tokens.input, output: tokens.output, cached: tokens.cached, reasoning: tokens.reasoning };
-  turn.scratch.backToModel = false;
 }
 
 export function requestFailed(run: Run, turn: Turn, fact: FactOf<'request_failed'>): void {
@@ -84,15 +68,8 @@ export function retryLogged(run: Run, turn: Turn, { number, fallback }: FactOf<'
   if (!fault || fault.fatal || !takesReports(turn, fault)) return;
   if (fault.reported && isOpen(turn) && number !== undefined && number < (fault.number ?? 0)) {
     // stdout ran ahead, and its error is about the next failure.
-    const { cause, status } = fault;
-    addEntry(run, turn, turn.faults, {
-      at: run.state.mono,
-      cause,
-      status,
-      number: fault.number,
-      retried: true,
-      reported: true,
-    });
+    const next = { at: run.state.mono, ...reasonOf(fault), number: fault.number, retried: true, reported: true };
+    addEntry(run, turn, turn.faults, next);
     fault.reported = false;
   }
   fault.retried = true;
@@ -116,14 +93,18 @@ export function errorReported(run: Run, turn: Turn, fact: Reason & { willRetry: 
     ? (candidates.findLast((fault) => fault.number === number) ?? candidates.findLast((fault) => !fault.number))
     : candidates.findLast((fault) => !fault.retried || (steerIsNext && !fault.number));
   const fault = join(run, turn, earlier, fact);
-  if (fault)
+  if (fault) {
     Object.assign(fault, { reported: true, retried: willRetry, fatal: !willRetry, number: number ?? fault.number });
+    // Only stdout has Codex's variant, which outranks the status that the log goes by.
+    if (!VAGUE.has(fact.cause) && !fault.upgrade && fault.settledAt === undefined) fault.cause = fact.cause;
+    if (!willRetry) shareWithWaiting(run, turn, fault);
+  }
 
   const at = run.state.mono;
-  const { cause, status } = VAGUE.has(fact.cause) && fault ? fault : fact;
-  turn.scratch.lastError = { at, cause, status };
+  turn.scratch.lastError = { at, ...reasonOf(fault ?? fact) };
   if (!willRetry) turn.scratch.fatal ??= turn.scratch.lastError;
-  clientHadError(run, turn, 'notification', at);
+  const withheld = willRetry && turn.rescue?.rules.includes('retry_waited');
+  if (!withheld) clientHadError(run, turn, 'notification', at);
 }
 
 export function clientHadError(run: Run, turn: Turn, source: ErrorSource, at: number): void {
@@ -132,15 +113,13 @@ export function clientHadError(run: Run, turn: Turn, source: ErrorSource, at: nu
   emit(run, turn, { type: 'first_error', source }, at);
 }
 
-/**
- * All that the log said before the warm-up ended was about the warm-up. That holds on every version, while the
- * line that opens it does not: from 0.169 Codex connects first, and leaves that line out if connecting fails.
- */
-export function warmupEnded(turn: Turn, now: number): void {
-  turn.startup = { start: turn.startup?.start ?? turn.start, end: now };
-  turn.attempts = [];
-  turn.faults = turn.faults.filter((fault) => fault.reported || fault.warned || fault.settledAt !== undefined);
-  for (const fault of turn.faults) fault.logged = false;
+/** A turn that waits for a sub-agent is held up by that sub-agent's faults. */
+export function shareWithWaiting(run: Run, turn: Turn, fault: Fault, only?: Turn): void {
+  for (const waiting of withWaitingAncestors(run, turn).slice(1)) {
+    if (waiting !== (only ?? waiting)) continue;
+    addEntry(run, waiting, (waiting.subagentFaults ??= []), { ...fault });
+    touch(run, waiting);
+  }
 }
 
 /** Gives the event for each retry whose reports are all in, or whose turn has ended. */
@@ -152,5 +131,6 @@ export function settleRetries(run: Run, turn: Turn): void {
     fault.settledAt = end ? Math.max(now, end.at + 1) : now;
     touch(run, turn);
     emit(run, turn, { type: 'retried', fault }, fault.at);
+    shareWithWaiting(run, turn, fault);
   }
 }

@@ -1,8 +1,11 @@
 import type { FactOf } from '../../journal/facts.js';
+import type { Detail, RescueKind } from '../../journal/format.js';
 import type { RunEvent, TurnChange } from './events.js';
 import { derivedId } from './ids.js';
 import { isOpen, wallTimeOf, type Steer, type Turn } from './turn.js';
 
+/** Codex's log and its stdout are never further apart than this. */
+export const LOG_LAG_MS = 1000;
 const MAX_ENTRIES_PER_TURN = 20_000;
 const MAX_IDLE_THREADS = 512;
 /** A turn with nothing in it takes about as much memory as this many entries. */
@@ -19,6 +22,12 @@ export interface Thread {
   parent?: number;
   warming?: boolean;
   model?: string;
+  /** The MCP servers that are starting or have failed, and code mode if it is unavailable. */
+  missingTools?: string[];
+  /** It was begun because another could not be resumed, and has had no turn yet. */
+  historyLost?: boolean;
+  /** The client has asked for a compaction or review, which Codex will start once the running turn has ended. */
+  promptlessNext?: boolean;
 }
 
 /** What is known of one app-server process, apart from its turns. It is plain data. */
@@ -38,11 +47,19 @@ export interface RunState {
   nanoclaw: boolean;
   codexVersion?: string;
   logAvailable: boolean;
-  /** The serial of the start-up in progress. */
-  startup?: number;
+  /** The log shows frames, so a request with no acknowledgement has really had none. */
+  framesVisible?: boolean;
+  rescueRules?: RescueKind[];
+  /** As on a thread, but for all of them. */
+  missingTools?: string[];
+  /** Why Codex said that it could not start. */
+  startupDetail?: Detail;
+  resumeRefused?: boolean;
   /** When the last start-up began and ended, until a turn takes it as its own. */
   startedUp?: { start: number; end: number };
+  /** The prompt that the next turn will carry. */
   promptMessages: number[];
+  promptIsTask?: boolean;
   /** Follow-ups in the client's memory while no turn is open to hold them. */
   queue: Steer[];
   /** The serial of the latest top-level turn. */
@@ -95,6 +112,11 @@ export function resumeRun(state: RunState, threads: [string, Thread][], turns: T
   };
 }
 
+/** Format 1 lacks the evidence for the rules that came with format 2, so its turns keep the verdicts that they had. */
+export function hasEvidence(run: Run): boolean {
+  return run.state.format >= 2;
+}
+
 /** Notes that the current fact has changed the turn. */
 export function touch(run: Run, turn: Turn): void {
   if (run.touched.at(-1) !== turn) run.touched.push(turn);
@@ -126,6 +148,13 @@ export function openTurns(run: Run): Turn[] {
   return [...run.turns.values()].filter(isOpen);
 }
 
+export function changeOpenTurns(run: Run, change: (turn: Turn) => void): void {
+  for (const turn of openTurns(run)) {
+    change(turn);
+    touch(run, turn);
+  }
+}
+
 export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, start: number): Turn | undefined {
   if (run.room < TURN_WEIGHT) {
     run.refused++;
@@ -149,6 +178,7 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
     logAvailable: state.logAvailable,
     timeoutMs: state.turnTimeoutMs,
     deadline: start + state.turnTimeoutMs,
+    rescue: state.rescueRules && { rules: state.rescueRules },
     life: { stage: 'provisional' },
     wait: { phase: 'startup', since: start },
     startedAt: Math.max(0, state.wall - (state.mono - start)),
@@ -189,6 +219,12 @@ export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], e
   turn.scratch.weight += weight;
   entries.push(entry);
   return entry;
+}
+
+export function noteRescue(run: Run, turn: Turn, kind: RescueKind, at: number = run.state.mono): void {
+  const rescue = addEntry(run, turn, turn.rescues, { kind, at });
+  touch(run, turn);
+  if (rescue) emit(run, turn, { type: 'rescued', rescue }, at);
 }
 
 /** A measure of the memory that the run holds. */

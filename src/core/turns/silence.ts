@@ -1,17 +1,5 @@
-import type { FactOf } from '../../journal/facts.js';
-import { replied } from './replies.js';
-import { addEntry, emit, latestTurnOn, touch, type Run } from './run.js';
-import {
-  answersTo,
-  endingOf,
-  isOpen,
-  isRunning,
-  isWaiting,
-  lastMoment,
-  underlyingPhase,
-  type Stall,
-  type Turn,
-} from './turn.js';
+import { addEntry, emit, touch, type Run } from './run.js';
+import { isAcknowledged, isRunning, isWaiting, lastMoment, underlyingPhase, type Stall, type Turn } from './turn.js';
 import { mainPhase, withWaitingAncestors } from './wait.js';
 
 export const DEFAULT_SILENT_AFTER_SECONDS = 300;
@@ -48,12 +36,11 @@ export function noticeStall(run: Run, turn: Turn, now: number): void {
   const known = currentStall(turn);
   const stall = known ?? addEntry(run, turn, turn.stalls, { start: turn.lastProgress, phase });
   if (!stall) return;
-  const { subagentPhase, request } = turn.wait;
-  const acknowledged = request?.acknowledged === undefined ? undefined : request.acknowledged !== null;
-  if (known?.phase === phase && known.subagentPhase === subagentPhase && known.acknowledged !== undefined) return;
-  stall.phase = phase;
-  stall.subagentPhase = phase === 'subagent' ? subagentPhase : undefined;
-  stall.acknowledged ??= acknowledged;
+  const { wait } = turn;
+  const subagentPhase = phase === wait.phase ? wait.subagentPhase : stall.subagentPhase;
+  const acknowledged = stall.acknowledged ?? isAcknowledged(wait.request) ?? undefined;
+  if (known?.phase === phase && known.subagentPhase === subagentPhase && known.acknowledged === acknowledged) return;
+  Object.assign(stall, { phase, subagentPhase, acknowledged });
   touch(run, turn);
   if (!known) emit(run, turn, { type: 'stall_began', stall }, stall.start + run.stallAfterMs);
 }
@@ -70,14 +57,14 @@ export function confirmStall(run: Run, turn: Turn): void {
 }
 
 /** Keeps a time from a fact between the turn's last progress and its present. */
-function within(run: Run, turn: Turn, time: number): number {
+export function withinTurn(run: Run, turn: Turn, time: number): number {
   return Math.max(turn.lastProgress, Math.min(time, lastMoment(turn, run.state.mono)));
 }
 
 /** Ends the silence of a turn, and of those that wait for it. The progress went on from `first` to `last`. */
 export function madeProgress(run: Run, source: Turn, first: number = run.state.mono, last: number = first): void {
   for (const turn of withWaitingAncestors(run, source)) {
-    const resumed = within(run, turn, first);
+    const resumed = withinTurn(run, turn, first);
     noticeStall(run, turn, resumed);
     const stall = currentStall(turn);
     if (stall && isRunning(turn)) {
@@ -85,21 +72,9 @@ export function madeProgress(run: Run, source: Turn, first: number = run.state.m
       emit(run, turn, { type: 'stall_ended', stall }, resumed);
     }
     turn.longestSilence = Math.max(turn.longestSilence, resumed - turn.lastProgress);
-    turn.lastProgress = Math.max(resumed, within(run, turn, last));
+    turn.lastProgress = Math.max(resumed, withinTurn(run, turn, last));
     turn.scratch.silentIn = undefined;
+    if (turn.rescue) turn.rescue.gaveUp = undefined;
     touch(run, turn);
   }
-}
-
-export function progress(run: Run, fact: FactOf<'progress'>): void {
-  const turn = latestTurnOn(run, fact.thread);
-  if (!turn || !answersTo(turn, fact.turn) || !isOpen(turn) || endingOf(turn)?.outcome === 'timeout') return;
-  if (fact.model !== undefined) {
-    if (turn.firstOutput === undefined) {
-      turn.firstOutput = within(run, turn, fact.model);
-      emit(run, turn, { type: 'first_output' }, turn.firstOutput);
-    }
-    replied(turn, 'output');
-  }
-  madeProgress(run, turn, fact.first, fact.last);
 }

@@ -1,6 +1,6 @@
 import type { FactOf } from '../../journal/facts.js';
 import { fateOf } from './replies.js';
-import { addEntry, emit, touch, turnAt, type Run } from './run.js';
+import { addEntry, emit, noteRescue, touch, turnAt, type Run } from './run.js';
 import { endOf, isOpen, isWaiting, type Steer, type Turn } from './turn.js';
 
 const MAX_QUEUED = 1000;
@@ -39,8 +39,9 @@ export function decideSteers(run: Run, turn: Turn, lastChance: boolean): void {
   for (const steer of turn.steers) {
     const undecided = steer.fate === 'pending' || isWaiting(steer);
     if (!undecided || (!lastChance && couldStillChange(steer))) continue;
-    change(run, turn, steer, { fate: fateOf(turn, steer, end.outcome), end: end.at });
+    change(run, turn, steer, { fate: fateOf(run, turn, steer, end.outcome), end: end.at });
     emit(run, turn, { type: 'steer_decided', steer, again: steer.reopened === true }, Math.max(steer.at, end.at));
+    if (steer.fate === 'requeued' && !steer.reopened) noteRescue(run, turn, 'requeued', end.at);
   }
   if (turn.life.stage !== 'ended' || turn.steers.some((steer) => steer.fate === 'pending')) return;
   turn.life = { stage: 'settled', ending: end };
@@ -56,6 +57,7 @@ function carryOver(run: Run, turn: Turn): void {
       fate: 'pending',
       messages: steer.messages,
       followUp: steer.followUp,
+      held: steer.held,
       queued: true,
       refusedBefore: isSteer(steer),
     });
@@ -115,8 +117,17 @@ export function takeFollowUp(run: Run, followUp: number | undefined): Steer | un
   return steer;
 }
 
-export function steerSent(run: Run, turn: Turn, { input, via, followUp }: FactOf<'input'>, messages: number[]): void {
-  const steer: Steer = { at: run.state.mono, fate: 'pending', messages, input, via, followUp };
+export function followUpHeld(run: Run, { followUp }: FactOf<'follow_up_held'>): void {
+  const turn = turnAt(run, run.state.latest);
+  const inputs = [...run.state.queue, ...(turn ? [turn.prompt, ...turn.steers] : [])];
+  for (const input of inputs) if (input.followUp === followUp) input.held = true;
+  if (turn) touch(run, turn);
+}
+
+/** `queued` is the follow-up that it carries, as it was in the client's memory. */
+export function steerSent(run: Run, turn: Turn, { input, via, followUp }: FactOf<'input'>, queued?: Steer): void {
+  const { messages = [], held } = queued ?? {};
+  const steer: Steer = { at: run.state.mono, fate: 'pending', messages, input, via, followUp, held };
   if (addSteer(run, turn, steer) && isSteer(steer)) emit(run, turn, { type: 'steer_sent', steer });
 }
 

@@ -9,6 +9,7 @@ function adopt(run: Run, parent: Turn, child: Turn): void {
   if (parent.serial >= child.serial) return;
   child.parent = { serial: parent.serial, id: parent.id, rootId: parent.parent?.rootId ?? parent.id };
   child.deadline = undefined;
+  child.startedBy = parent.startedBy;
   child.model ??= parent.model;
   touch(run, child);
 }

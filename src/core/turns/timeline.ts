@@ -16,6 +16,8 @@ export interface Attempt extends Interval {
   /** When the upstream first answered. Null while it has not, and missing where that cannot be seen. */
   acknowledged?: number | null;
   lastFrame?: number;
+  /** It is known to have left, but Codex has yet to log it. */
+  unlogged?: boolean;
   tokens?: Tokens;
   /** Its index in `faults`, if it failed. */
   fault?: number;
@@ -49,7 +51,9 @@ export interface Item extends Interval {
   failed?: boolean;
   /** The threads that a wait is for. Empty means any sub-agent. */
   waitsFor?: string[];
-  /** It was open when its turn was wrongly taken to have vanished. */
+  /** Codex's log has told of this call: alone, or as well as stdout. */
+  logged?: 'only' | 'too';
+  /** It was taken to have ended, and had not. */
   reopened?: boolean;
 }
 
@@ -66,9 +70,15 @@ export interface Input {
   messages: number[];
   /** The shim's number for the request that sent it. Missing if it never left the client's memory. */
   input?: number;
+  /** The shim's number for the follow-up that it carries. */
+  followUp?: number;
   /** Codex has put it in the thread's history. */
   echoed?: boolean;
   reply?: Reply;
+  /** The client stopped listening before its answer came. */
+  dropped?: boolean;
+  /** Rescue has NanoClaw deliver it again, unless Codex echoes it. */
+  held?: boolean;
 }
 
 export interface Steer extends Input {
@@ -76,7 +86,6 @@ export interface Steer extends Input {
   /** When the fate became known. */
   end?: number;
   via?: 'start' | 'steer';
-  followUp?: number;
   /** It waits in the client's memory. */
   queued?: boolean;
   accepted?: boolean;
@@ -108,6 +117,11 @@ export interface Warning {
 export interface Rescue {
   kind: RescueKind;
   at: number;
+}
+
+/** Null if there is no request, or its acknowledgement cannot be seen. */
+export function isAcknowledged(request: Pick<Attempt, 'acknowledged'> | undefined): boolean | null {
+  return request?.acknowledged === undefined ? null : request.acknowledged !== null;
 }
 
 /** Someone is waiting for an answer that the model has not begun. */

@@ -1,5 +1,5 @@
 import type { Reason, Tokens } from '../../journal/facts.js';
-import type { Cause, RescueKind } from '../../journal/format.js';
+import type { Cause, Detail, RescueKind } from '../../journal/format.js';
 import type { Attempt, Fault, Input, Interval, Item, Rescue, Stall, Steer, Warning } from './timeline.js';
 import type { ErrorSource, Outcome, Phase, StartedBy, StartupStep } from './vocabulary.js';
 
@@ -15,6 +15,7 @@ export interface Ending {
   status?: number;
   /** That status was the answer to a WebSocket upgrade. */
   onUpgrade?: boolean;
+  detail?: Detail;
   /** The timeout was inferred from when the client stopped Codex. */
   inferred?: boolean;
   /** It vanished because a new journal began in its session, so nobody had to wait for its heartbeats to stop. */
@@ -66,8 +67,17 @@ export interface Scratch {
   openItems: number[];
   /** The milliseconds of the current silence that were spent in earlier phases. */
   silentIn?: Partial<Record<Phase, number>>;
-  /** The tokens that each of Codex's two streams has reported. */
-  tokensFrom?: { log: Tokens; stdout: Tokens };
+  /** The tokens that each of Codex's two streams has reported, and those that events have given. */
+  tokenSums?: Record<'log' | 'stdout' | 'announced', Tokens>;
+  /** When the first of the requests that have had no acknowledgement left. */
+  unacknowledgedSince?: number;
+  /** The last thing that the model did was to write a message. */
+  endsInMessage?: boolean;
+  /** For a start-up: the shim's number for its request, and whether that resumes a thread. */
+  request?: number;
+  resume?: boolean;
+  /** The latest reconnect. `input` is rescue's note, which contains the steers in `resent`. */
+  reconnect?: { at: number; step: 'interrupting' | 'interrupted' | 'resuming' | 'resumed'; resent: number[]; input?: number };
   /** A measure of the memory that the turn's lists take. */
   weight: number;
 }
@@ -76,7 +86,7 @@ export interface Turn {
   /** Its number within the run. Unlike `id`, it is known from the start. */
   serial: number;
   id: string;
-  /** Codex's other ids for it, after a reconnect or in a review. Each of them finds it. */
+  /** Codex's other ids for it, from rescue's reconnects. Each of them finds it. */
   aliases?: string[];
   /** `startup` stands for a process or thread that has not come up yet. */
   kind: 'turn' | 'startup';
@@ -159,7 +169,7 @@ export function isListed({ life: { stage } }: Turn): boolean {
 
 /** Whether Codex means this turn by that id. */
 export function answersTo(turn: Turn, id: string): boolean {
-  return (turn.scratch.wireId ?? turn.id) === id;
+  return (turn.scratch.wireId ?? turn.id) === id || turn.aliases?.includes(id) === true;
 }
 
 /** The turn's own "now": its end, or the run's clock while it is still running. */

@@ -1,21 +1,47 @@
-import { openTurns, turnAt, type Run } from './run.js';
-import { isOpen, isRunning, isTool, underlyingPhase, type Item, type Phase, type Turn, type Wait } from './turn.js';
+import { openItems } from './open-items.js';
+import { hasAnsweredAll } from './replies.js';
+import { hasEvidence, LOG_LAG_MS, openTurns, turnAt, type Run } from './run.js';
+import { isOpen, isRunning, isTool, underlyingPhase } from './turn.js';
+import type { Attempt, Item, Phase, Turn, Wait } from './turn.js';
 
 // What each turn is waiting for. It is worked out again after every fact that touches the turn.
 
-export function openItems(turn: Turn): Item[] {
-  return turn.scratch.openItems.map((index) => turn.items[index]!);
+/** What outranks a request in flight, the most telling first. */
+const HOLDS = [
+  ['approval', 'client'],
+  ['review', 'review'],
+  ['hook', 'hook'],
+  ['safety_check', 'safety_check'],
+  ['compaction', 'compaction'],
+] as const;
+
+export function requestInFlight(turn: Turn): Attempt | undefined {
+  const attempt = turn.attempts.at(-1);
+  return attempt?.end === undefined ? attempt : undefined;
 }
 
-function phaseNow(turn: Turn, open: Item[]): Phase {
+function phaseNow(run: Run, turn: Turn, open: Item[]): Phase {
   if (turn.kind === 'startup') return 'startup';
-  if (open.some((item) => item.kind === 'approval')) return 'client';
-  if (open.some((item) => item.kind === 'compaction')) return 'compaction';
+  if (open.length > 0) for (const [kind, phase] of HOLDS) if (open.some((item) => item.kind === kind)) return phase;
+  if (requestInFlight(turn)) return 'model';
   const attempt = turn.attempts.at(-1);
-  if (attempt && attempt.end === undefined) return 'model';
-  if (open.some(isTool) && !turn.scratch.backToModel) return open.some((item) => item.waitsFor) ? 'subagent' : 'tool';
+  // Once a response has completed, Codex is busy by itself, whether or not a tool has an item.
+  const responded = hasEvidence(run) && attempt?.tokens !== undefined;
+  if ((responded || open.some(isTool)) && !turn.scratch.backToModel)
+    return open.some((item) => item.waitsFor) ? 'subagent' : 'tool';
+  if (responded && hasAnsweredAll(turn)) return 'tool';
   const begun = turn.prompt.echoed || attempt || turn.faults.length > 0 || turn.firstOutput !== undefined;
-  return begun ? 'model' : 'startup';
+  return begun || turn.prompt.fate === 'none' ? 'model' : 'startup';
+}
+
+function requestOf(turn: Turn): Wait['request'] {
+  const attempt = requestInFlight(turn);
+  if (!attempt) return undefined;
+  const { start, acknowledged, lastFrame } = attempt;
+  if (lastFrame !== undefined) return { start, acknowledged, lastFrame: Math.max(lastFrame, turn.lastProgress) };
+  // Output proves that the upstream is there, whatever the log has failed to say.
+  if (acknowledged === undefined || turn.lastProgress > start + LOG_LAG_MS) return { start };
+  return { start: Math.max(turn.scratch.unacknowledgedSince ?? start, Math.min(start, turn.lastProgress)), acknowledged };
 }
 
 function waitsFor(parent: Turn, child: Turn): boolean {
@@ -43,10 +69,13 @@ function subagentWait(run: Run, turn: Turn): Wait | undefined {
 }
 
 function waitNow(run: Run, turn: Turn): Wait {
-  const phase = phaseNow(turn, openItems(turn));
-  const wait: Wait = { phase, since: phase === turn.wait.phase ? turn.wait.since : run.state.mono };
+  const open = openItems(turn);
+  const phase = phaseNow(run, turn, open);
+  const since = phase === turn.wait.phase ? turn.wait.since : run.state.mono;
+  if (phase === 'hook') return { phase, since, hook: open.findLast(({ kind }) => kind === 'hook')!.name };
+  if (phase === 'model' || phase === 'compaction') return { phase, since, request: requestOf(turn) };
   const below = phase === 'subagent' ? subagentWait(run, turn) : undefined;
-  return below ? { ...below, ...wait, subagentPhase: underlyingPhase(below) } : wait;
+  return below ? { ...below, phase, since, subagentPhase: underlyingPhase(below) } : { phase, since };
 }
 
 export function updateWait(run: Run, turn: Turn): void {

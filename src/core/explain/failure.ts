@@ -1,0 +1,124 @@
+import type { Detail } from '../../journal/format.js';
+import type { TurnRecord } from '../turns/record.js';
+import type { StartupStep } from '../turns/turn.js';
+import { FAILED_WHILE_WAITING } from './waits.js';
+import { CAUSE_WORDS, CODEX_OWN_WORDS } from './wording.js';
+
+export interface Words {
+  /** A clause. */
+  what: string;
+  /** One or more sentences. */
+  next: string;
+}
+
+const DETAIL_WORDS: Record<Detail, Words> = {
+  session_budget: {
+    what: 'the thread has used up its own budget of tokens',
+    next: "Raise the session's budget in Codex's settings, or start a new thread. The account's limit is not at fault.",
+  },
+  flex_unavailable: {
+    what: 'OpenAI has no capacity in the flex tier',
+    next: 'Try again later, or change to the default service tier.',
+  },
+  inference_hook: {
+    what: "a hook of the account's workspace denied the request to the model",
+    next: "Ask the workspace's administrator which rule denied it. The same words will be denied again.",
+  },
+  too_many_denials: {
+    what: "Codex's reviewer denied too many actions",
+    next: 'Allow those actions explicitly, or ask for the work to be done another way.',
+  },
+  sandbox: {
+    what: "Codex's sandbox failed",
+    next: "Check the sandbox setting, and that the container allows Codex's sandbox.",
+  },
+  account_missing: {
+    what: 'the ChatGPT login has no account or workspace',
+    next: 'Sign in again, and choose a workspace. Every turn fails until then.',
+  },
+  account_lookup: {
+    what: 'Codex could not look the ChatGPT account up',
+    next: 'Check that the proxy or gateway lets Codex reach chatgpt.com. The login itself may be fine.',
+  },
+  database_locked: {
+    what: 'Codex could not open its state database, which another process holds',
+    next: 'Stop any other Codex that uses the same home folder, then try again.',
+  },
+  database: {
+    what: 'Codex could not open its state database, which another process may hold',
+    next: "Stop any other Codex that uses the same home folder, and check that folder's owner and free space.",
+  },
+  config: { what: 'Codex could not read its configuration', next: `Mend its config.toml. ${CODEX_OWN_WORDS}` },
+  mcp_required: {
+    what: 'a required MCP server did not start',
+    next: `Check that the required MCP servers start. ${CODEX_OWN_WORDS}`,
+  },
+};
+
+function startupWords(step: StartupStep, { outcome }: TurnRecord): Words {
+  const request = step === 'thread' ? 'the request for a thread' : 'its first request, initialize';
+  if (step === 'spawn')
+    return { what: 'Codex did not start', next: 'Check that Codex is installed, and that the client can run it.' };
+  if (outcome === 'failed')
+    return {
+      what: `Codex was up, but refused ${request}`,
+      next: step === 'thread' ? `Check Codex's settings, and that required MCP servers start. ${CODEX_OWN_WORDS}` : CODEX_OWN_WORDS,
+    };
+  if (outcome === 'crashed')
+    return {
+      what: `it had not yet answered ${request}`,
+      next: "Check Codex's settings and its home folder, and whether the container ran out of memory.",
+    };
+  return step === 'thread'
+    ? {
+        what: `Codex was up, but never answered ${request}`,
+        next: 'There is no error to read. An MCP server that hangs as it starts, or a very long history, can cause this.',
+      }
+    : {
+        what: `Codex never answered ${request}`,
+        next: 'There is no error to read. Check that no other Codex holds its home folder, and that the host is not overloaded.',
+      };
+}
+
+function silenceWords(record: TurnRecord): Words {
+  if (record.warnings.includes('never_closed'))
+    return { what: 'Codex never closed it', next: 'The next message resumes the thread.' };
+  const known = FAILED_WHILE_WAITING[record.subagentPhase ?? record.phase ?? 'model'];
+  if (known) return known;
+  if (record.acknowledged === null) return CAUSE_WORDS.silence;
+  return record.acknowledged
+    ? {
+        what: 'the model was either still thinking, or its stream had died',
+        next: 'The next message resumes the thread. If it keeps happening, ask for smaller steps or a lower reasoning effort.',
+      }
+    : { what: 'the request to the model got no reply', next: CAUSE_WORDS.idle_timeout.next };
+}
+
+function causeWords(record: TurnRecord): Words | null {
+  const { cause, causeDetail, startupStep, phase } = record;
+  if (!cause) return null;
+  if (causeDetail) return DETAIL_WORDS[causeDetail];
+  if (cause === 'startup') return startupWords(startupStep ?? 'spawn', record);
+  if (cause === 'silence') return phase === 'hook' ? FAILED_WHILE_WAITING.hook! : silenceWords(record);
+  if (cause === 'server_error' && record.onUpgrade)
+    return {
+      what: 'the WebSocket upgrade was answered with a server error',
+      next: 'Suspect the proxy or gateway first: let WebSocket upgrades through it, or have it answer 426 so that Codex falls back to HTTP.',
+    };
+  return CAUSE_WORDS[cause];
+}
+
+/** Why a turn failed, and what to do. It goes by all that is known: the cause, its detail, and what it waited for. */
+export function failureWords(record: TurnRecord): Words | null {
+  const words = causeWords(record);
+  if (!words) return null;
+  const { cause, outcome, phase, httpStatus } = record;
+  const status = httpStatus && httpStatus !== 200 ? ` (HTTP ${httpStatus})` : '';
+  const killed = (outcome === 'vanished' || outcome === 'crashed') && (cause === 'other' || cause === 'silence');
+  const compacting = phase === 'compaction' && outcome === 'failed';
+  const next = killed ? 'Check whether the container was restarted or ran out of memory.' : words.next;
+  return {
+    what: (compacting ? 'the compaction of the conversation failed, because ' : '') + words.what + status,
+    next: compacting ? `${next} Later turns try the compaction again, and may fail until a new thread is started.` : next,
+  };
+}
