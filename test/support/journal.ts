@@ -21,7 +21,7 @@ export class Journal {
   ) {
     this.run = run;
     this.thread = derivedId(`thread ${run}`, 0);
-    this.add({ type: 'journal', version: 1, run, shim, turnTimeoutMs: 600_000 });
+    this.add({ type: 'journal', version: 2, run, shim, turnTimeoutMs: 600_000 });
     this.add({ type: 'codex', version: '0.155.1' });
     if (log) this.add({ type: 'log' });
   }
@@ -98,7 +98,7 @@ export class Journal {
   }
 
   complete() {
-    this.output().add({ type: 'response', thread: this.thread, tokens: TOKENS });
+    this.output().add({ type: 'message', ...this.ids, phase: 'final_answer' }).add({ type: 'response', thread: this.thread, tokens: TOKENS });
     this.add({ type: 'tokens', ...this.ids, tokens: TOKENS });
     return this.add({ type: 'turn_completed', ...this.ids, result: 'completed', cause: 'other' });
   }

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { Fact } from '../../src/journal/facts.js';
 import { playRecording } from '../../src/shim/recording.js';
 import { History } from '../../src/core/turns/history.js';
-import { recordOf } from '../../src/core/turns/record.js';
 import { ROOT } from './files.js';
 
 export const RECORDINGS = join(ROOT, 'test/fixtures/recordings');
@@ -35,12 +34,10 @@ export function factsOf(rows: Row[]) {
   return facts;
 }
 
-export function turnsOf(facts: Fact[]) {
+export function historyOf(facts: Fact[]) {
   const history = new History('family', 300_000);
-  for (const fact of facts) history.add(fact);
-  return history.turns;
+  return { history, events: facts.flatMap((fact) => history.add(fact)) };
 }
 
-export function recordsOf(facts: Fact[]) {
-  return turnsOf(facts).map(({ turn, now }) => recordOf(turn, now));
-}
+export const turnsOf = (facts: Fact[]) => historyOf(facts).history.turns;
+export const recordsOf = (facts: Fact[]) => historyOf(facts).history.records;

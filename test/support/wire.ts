@@ -83,6 +83,11 @@ export class Wire {
     return this.notify('item/agentMessage/delta', { ...ids, itemId: 'm', delta: 'x' });
   }
 
+  /** A whole message of the model's. */
+  answer(phase: string | null = 'final_answer', ids: object = {}) {
+    return this.notify('item/completed', { ...ids, item: { type: 'agentMessage', id: 'm', text: 'x', phase } });
+  }
+
   error(message: string, willRetry: boolean, ids: object = {}) {
     return this.notify('error', { ...ids, error: { message, codexErrorInfo: 'other' }, willRetry });
   }

@@ -130,9 +130,10 @@ function nextStep(record: TurnRecord): string | null {
 /** Says in plain words what happened to a turn and what to do. It holds no conversation content. */
 export function diagnose(record: TurnRecord): Diagnosis {
   const warnings = record.warnings.map((kind) => sentence(warningWords(kind, record).what));
-  const [silent, rest] = [silence(record), [...retries(record), ...rescueActs(record), ...messages(record)]];
-  const story = silent.length > 0 ? [...silent, ...rest, ending(record), ...warnings] : [ending(record), ...warnings, ...rest];
-  return { findings: [...story, ...caveats(record), ...rescueHint(record)], nextStep: nextStep(record) };
+  const [silent, rest] = [silence(record), [...retries(record), ...rescueActs(record)]];
+  const story = silent.length > 0 ? [...silent, ...rest, ending(record)] : [ending(record), ...rest];
+  const findings = [...story, ...warnings, ...messages(record), ...caveats(record), ...rescueHint(record)];
+  return { findings, nextStep: nextStep(record) };
 }
 
 /** One turn as `show --json` and the API give it. */

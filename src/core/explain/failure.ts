@@ -82,7 +82,7 @@ function startupWords(step: StartupStep, { outcome }: TurnRecord): Words {
 
 function silenceWords(record: TurnRecord): Words {
   if (record.warnings.includes('never_closed'))
-    return { what: 'Codex never closed it', next: 'The next message resumes the thread.' };
+    return { what: 'Codex had not ended it', next: 'The next message resumes the thread.' };
   const known = FAILED_WHILE_WAITING[record.subagentPhase ?? record.phase ?? 'model'];
   if (known) return known;
   if (record.acknowledged === null) return CAUSE_WORDS.silence;
@@ -118,7 +118,7 @@ export function failureWords(record: TurnRecord): Words | null {
   const compacting = phase === 'compaction' && outcome === 'failed';
   const next = killed ? 'Check whether the container was restarted or ran out of memory.' : words.next;
   return {
-    what: (compacting ? 'the compaction of the conversation failed, because ' : '') + words.what + status,
+    what: (compacting ? `the compaction of the conversation failed${cause === 'other' ? '' : `, because ${words.what}`}` : words.what) + status,
     next: compacting ? `${next} Later turns try the compaction again, and may fail until a new thread is started.` : next,
   };
 }

@@ -1,4 +1,4 @@
-import type { RescueKind } from '../../journal/format.js';
+import type { Cause, RescueKind } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
 import { duration, listed } from './wording.js';
 
@@ -10,16 +10,20 @@ const DID: Record<RescueKind, string> = {
   requeued: 'gave a follow-up back to NanoClaw to deliver again',
 };
 
+/** What a retry can mend. */
+const PASSING: (Cause | null)[] = ['idle_timeout', 'disconnected', 'connect_failed', 'upgrade_refused', 'server_error', 'overloaded', 'rate_limit'];
+
 /** For each rule: whether it addresses what happened to a turn, and what it would do. */
 const WOULD: Record<RescueKind, [(record: TurnRecord) => boolean, string]> = {
   reconnected: [
-    ({ stalls, acknowledged, failure, cause }) =>
+    ({ stalls, acknowledged, cause, timeToFirstOutputSeconds }) =>
       stalls.some((stall) => stall.acknowledged === false && stall.phase === 'model') ||
-      (failure && acknowledged === false && (cause === 'silence' || cause === 'idle_timeout')),
+      (cause === 'silence' && acknowledged === false) ||
+      (cause === 'idle_timeout' && (acknowledged === false || (acknowledged === null && timeToFirstOutputSeconds === null))),
     'reconnects a request that is never acknowledged',
   ],
   retry_waited: [
-    ({ outcome, cause, retries }) => outcome === 'abandoned' && cause !== 'auth' && retries.some(({ hidden }) => !hidden),
+    ({ outcome, cause, retries }) => outcome === 'abandoned' && PASSING.includes(cause) && retries.some(({ hidden }) => !hidden),
     "waits for Codex's own retries",
   ],
   timer_extended: [({ cause }) => cause === 'busy', 'extends the timer of a turn that is making progress'],

@@ -1,6 +1,6 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import type { Cause } from '../../journal/format.js';
-import { addEntry, emit, touch, type Run } from './run.js';
+import { addEntry, emit, hasEvidence, touch, type Run } from './run.js';
 import { releaseHolds } from './holds.js';
 import { confirmStall } from './silence.js';
 import { endOf, isOpen, type ErrorSource, type Fault, type Turn } from './turn.js';
@@ -115,6 +115,7 @@ export function clientHadError(run: Run, turn: Turn, source: ErrorSource, at: nu
 
 /** A turn that waits for a sub-agent is held up by that sub-agent's faults. */
 export function shareWithWaiting(run: Run, turn: Turn, fault: Fault, only?: Turn): void {
+  if (!turn.parent || !hasEvidence(run)) return;
   for (const waiting of withWaitingAncestors(run, turn).slice(1)) {
     if (waiting !== (only ?? waiting)) continue;
     addEntry(run, waiting, (waiting.subagentFaults ??= []), { ...fault });

@@ -5,12 +5,12 @@ import { factsOf, recordsOf, rowsOf } from '../../support/recordings.js';
 test.each([
   [
     '0.155.1/full-timeout',
-    'Silent for 600 s waiting for the model. Codex retried at 315 s without telling NanoClaw. 1 message was lost: send it again.',
+    'Silent for 600 s waiting for the model. Codex retried at 315 s without telling NanoClaw. NanoClaw\'s timer ended the turn at 600 s (inferred from the timing): the connection to the model went silent. 1 message reached the agent but got no answer: ask again. 1 message never reached the agent: send it again.',
     /next message resumes the thread/,
   ],
   [
     '0.169.0/full-timeout',
-    "1 message is in the thread's history but got no answer: ask again.",
+    '2 messages reached the agent but got no answer: ask again.',
     /next message resumes the thread/,
   ],
   ['derived/no-log', "Codex's log was not available, so hidden retries could not be seen.", /status page/],
@@ -18,7 +18,7 @@ test.each([
   ['0.155.1/ws-401', "OpenAI rejected Codex's credentials (HTTP 401).", /Sign in again/],
   [
     '0.155.1/mcp-required-crash',
-    'The prompt that began the turn never reached the thread: send it again.',
+    'a required MCP server did not start',
     /MCP servers/,
   ],
   ['0.155.1/sigkill', 'Codex exited by itself', /out of memory/],

@@ -1,17 +1,25 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../../src/core/explain/diagnosis.js';
 import { parseFact } from '../../../src/journal/parse.js';
 import type { TurnRecord } from '../../../src/core/turns/record.js';
 import { factsOf, recordingNames, RECORDINGS, recordsOf, rowsOf, type Row } from '../../support/recordings.js';
 
 function summary(record: TurnRecord) {
+  const { findings, nextStep } = diagnose(record);
+  const words = [...findings, nextStep].join(' ');
   return {
     ...record,
     retries: record.retries.length,
     hiddenRetries: record.retries.filter(({ hidden }) => hidden).length,
     firstRetryCause: record.retries[0]?.cause,
     steers: record.steers.map(({ fate }) => fate),
+    promptFate: record.prompt.fate,
+    advice: record.sendAgain.map(({ advice }) => advice),
+    warns: record.warnings,
+    says: words,
+    saysNot: words,
   };
 }
 
@@ -19,9 +27,12 @@ const near = (value: number) => expect.toSatisfy((got: number) => Math.abs(got -
 
 /** What the stand-in knows to have happened. Its times are good to a quarter of a second. */
 function groundTruth(name: string) {
-  return JSON.parse(readFileSync(`${RECORDINGS}/${name}.expected.json`, 'utf8'), (key, value) =>
-    key.endsWith('Seconds') && value !== null ? near(value) : value,
-  );
+  return JSON.parse(readFileSync(`${RECORDINGS}/${name}.expected.json`, 'utf8'), (key, value) => {
+    if (key === 'warns') return expect.arrayContaining([value]);
+    if (key === 'says') return expect.stringMatching(new RegExp(value, 'i'));
+    if (key === 'saysNot') return expect.not.stringMatching(new RegExp(value, 'i'));
+    return key.endsWith('Seconds') && value !== null ? near(value) : value;
+  });
 }
 
 /** One of Codex's streams arrives late, by up to 200 ms, but in its own order. */
@@ -50,8 +61,11 @@ describe.each(recordingNames)('%s', (name) => {
 
   test('gives the same turns when the log runs behind or ahead of stdout', () => {
     const essence = (played: Row[]) =>
-      recordsOf(factsOf(played)).map(({ outcome, cause, retries, steers }) => ({
+      recordsOf(factsOf(played)).map(({ outcome, cause, retries, steers, prompt, warnings, toolCalls }) => ({
         outcome,
+        prompt: prompt.fate,
+        warnings,
+        toolCalls,
         cause,
         // Codex's own backoff is under 200 ms, so which of two neighbours is the hidden one can be beyond telling.
         retries: retries.map(({ hidden }) => String(hidden)).sort(),

@@ -136,13 +136,16 @@ describe('start-up', () => {
     ]);
   });
 
-  test('a step that the client gave up on is forgotten once another succeeds', () => {
+  test('a step that hangs is not erased by another that succeeds', () => {
     const wire = new Wire()
       .request('thread/resume')
       .wait(30)
       .request('thread/start')
       .reply({ thread: { id: THREAD } });
-    expect(wire.start().complete().wait(400).records).toMatchObject([{ outcome: 'completed' }]);
+    expect(wire.start().complete().wait(400).records).toMatchObject([
+      { outcome: 'open', startupStep: 'thread', stalls: [{ phase: 'startup' }], sendAgain: [] },
+      { outcome: 'completed' },
+    ]);
   });
 
   test('a hang is an open record while it lasts', () => {
@@ -310,7 +313,7 @@ describe("follow-ups in NanoClaw's memory", () => {
   test('one that was never sent is lost with the query, under its message numbers', () => {
     const { record } = queued().verdict('timeout').stop();
     expect(record.steers).toMatchObject([{ fate: 'lost', messages: [7, 9] }]);
-    expect(diagnose(record).findings).toContain('2 messages (#7, #9) were lost: send them again.');
+    expect(diagnose(record).findings).toContain('2 messages (#7, #9) never reached the agent: send them again.');
   });
 
   test('one that was rejected and queued again is lost with the query, once', () => {
