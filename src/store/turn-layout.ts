@@ -46,7 +46,16 @@ const ITEM = record<Core.Item>({
   logged: PLAIN,
 });
 
-const PROMPT = record<Core.Input>({ fate: PLAIN, messages: PLAIN, input: PLAIN, echoed: PLAIN, reply: PLAIN, followUp: PLAIN, held: PLAIN, dropped: PLAIN });
+const PROMPT = record<Core.Input>({
+  fate: PLAIN,
+  messages: PLAIN,
+  input: PLAIN,
+  echoed: PLAIN,
+  reply: PLAIN,
+  followUp: PLAIN,
+  held: PLAIN,
+  dropped: PLAIN,
+});
 
 const STEER = record<Core.Steer>({
   fate: PLAIN,

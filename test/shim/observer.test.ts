@@ -61,7 +61,7 @@ test('a lost steer does not claim the echo of the same text when it is sent agai
     .steer('again')
     .reply({ turnId: 'second' })
     .echo('again', 'second')
-    .delta({ turnId: 'second' });
+    .answer('final_answer', { turnId: 'second' });
   expect(wire.complete('completed', 'second').records.map(({ steers }) => steers[0]!.fate)).toEqual([
     'lost',
     'answered',

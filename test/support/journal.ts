@@ -98,7 +98,9 @@ export class Journal {
   }
 
   complete() {
-    this.output().add({ type: 'message', ...this.ids, phase: 'final_answer' }).add({ type: 'response', thread: this.thread, tokens: TOKENS });
+    this.output()
+      .add({ type: 'message', ...this.ids, phase: 'final_answer' })
+      .add({ type: 'response', thread: this.thread, tokens: TOKENS });
     this.add({ type: 'tokens', ...this.ids, tokens: TOKENS });
     return this.add({ type: 'turn_completed', ...this.ids, result: 'completed', cause: 'other' });
   }

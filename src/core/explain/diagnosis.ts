@@ -47,7 +47,11 @@ function silence(record: TurnRecord): string[] {
   // In an open turn, a few seconds without an acknowledgement prove nothing.
   const known = outcome !== 'open' || isStalled(record) || silenceSeconds >= NOTABLE_ACK_SECONDS;
   const request = known ? requestWords(record) : null;
-  return [`Silent for ${duration(silenceSeconds)} ${waitingFor({ ...record, phase })}.`, request ?? [], recovered].flat();
+  return [
+    `Silent for ${duration(silenceSeconds)} ${waitingFor({ ...record, phase })}.`,
+    request ?? [],
+    recovered,
+  ].flat();
 }
 
 function retries(record: TurnRecord): string[] {
@@ -61,7 +65,9 @@ function retries(record: TurnRecord): string[] {
     hidden && `Codex retried at ${hidden} without telling ${client}.`,
     announced && `Codex ${told} a retry at ${announced}.`,
     fallback ? `It fell back from WebSocket to HTTP at ${duration(fallback.atSeconds)}.` : '',
-    record.subagentRetries.length > 0 ? `The sub-agent that it waited for retried at ${times(record.subagentRetries)}.` : '',
+    record.subagentRetries.length > 0
+      ? `The sub-agent that it waited for retried at ${times(record.subagentRetries)}.`
+      : '',
   ].filter(Boolean);
 }
 
@@ -121,7 +127,8 @@ function needsAttention(record: TurnRecord): boolean {
 }
 
 function nextStep(record: TurnRecord): string | null {
-  const own = record.outcome === 'open' ? needsAttention(record) && stepForOpenTurn(record) : failureWords(record)?.next;
+  const own =
+    record.outcome === 'open' ? needsAttention(record) && stepForOpenTurn(record) : failureWords(record)?.next;
   const steps = [own, ...record.warnings.map((kind) => warningWords(kind, record).next)].filter(Boolean);
   if (steps.length > 0) return [...new Set(steps)].join(' ');
   return record.sendAgain.length > 0 ? 'Run "turnwatch waiting" to see which messages are still owed an answer.' : null;

@@ -62,7 +62,10 @@ function startupWords(step: StartupStep, { outcome }: TurnRecord): Words {
   if (outcome === 'failed')
     return {
       what: `Codex was up, but refused ${request}`,
-      next: step === 'thread' ? `Check Codex's settings, and that required MCP servers start. ${CODEX_OWN_WORDS}` : CODEX_OWN_WORDS,
+      next:
+        step === 'thread'
+          ? `Check Codex's settings, and that required MCP servers start. ${CODEX_OWN_WORDS}`
+          : CODEX_OWN_WORDS,
     };
   if (outcome === 'crashed')
     return {
@@ -118,7 +121,12 @@ export function failureWords(record: TurnRecord): Words | null {
   const compacting = phase === 'compaction' && outcome === 'failed';
   const next = killed ? 'Check whether the container was restarted or ran out of memory.' : words.next;
   return {
-    what: (compacting ? `the compaction of the conversation failed${cause === 'other' ? '' : `, because ${words.what}`}` : words.what) + status,
-    next: compacting ? `${next} Later turns try the compaction again, and may fail until a new thread is started.` : next,
+    what:
+      (compacting
+        ? `the compaction of the conversation failed${cause === 'other' ? '' : `, because ${words.what}`}`
+        : words.what) + status,
+    next: compacting
+      ? `${next} Later turns try the compaction again, and may fail until a new thread is started.`
+      : next,
   };
 }

@@ -11,7 +11,15 @@ const DID: Record<RescueKind, string> = {
 };
 
 /** What a retry can mend. */
-const PASSING: (Cause | null)[] = ['idle_timeout', 'disconnected', 'connect_failed', 'upgrade_refused', 'server_error', 'overloaded', 'rate_limit'];
+const PASSING: (Cause | null)[] = [
+  'idle_timeout',
+  'disconnected',
+  'connect_failed',
+  'upgrade_refused',
+  'server_error',
+  'overloaded',
+  'rate_limit',
+];
 
 /** For each rule: whether it addresses what happened to a turn, and what it would do. */
 const WOULD: Record<RescueKind, [(record: TurnRecord) => boolean, string]> = {
@@ -19,11 +27,13 @@ const WOULD: Record<RescueKind, [(record: TurnRecord) => boolean, string]> = {
     ({ stalls, acknowledged, cause, timeToFirstOutputSeconds }) =>
       stalls.some((stall) => stall.acknowledged === false && stall.phase === 'model') ||
       (cause === 'silence' && acknowledged === false) ||
-      (cause === 'idle_timeout' && (acknowledged === false || (acknowledged === null && timeToFirstOutputSeconds === null))),
+      (cause === 'idle_timeout' &&
+        (acknowledged === false || (acknowledged === null && timeToFirstOutputSeconds === null))),
     'reconnects a request that is never acknowledged',
   ],
   retry_waited: [
-    ({ outcome, cause, retries }) => outcome === 'abandoned' && PASSING.includes(cause) && retries.some(({ hidden }) => !hidden),
+    ({ outcome, cause, retries }) =>
+      outcome === 'abandoned' && PASSING.includes(cause) && retries.some(({ hidden }) => !hidden),
     "waits for Codex's own retries",
   ],
   timer_extended: [({ cause }) => cause === 'busy', 'extends the timer of a turn that is making progress'],

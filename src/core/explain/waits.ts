@@ -14,8 +14,12 @@ export function waitingFor({ phase, subagentPhase, hook }: Waiting): string {
 export function requestWords({ acknowledged, lastFrameSeconds, outcome }: TurnRecord): string | null {
   if (acknowledged === null) return null;
   const open = outcome === 'open';
-  if (!acknowledged) return `The request ${open ? 'has not been' : 'was never'} acknowledged, so it ${open ? 'is' : 'was'} most likely dead.`;
-  const frame = lastFrameSeconds === null ? '' : ` The last frame came ${duration(lastFrameSeconds)} ${open ? 'ago' : 'before the end'}.`;
+  if (!acknowledged)
+    return `The request ${open ? 'has not been' : 'was never'} acknowledged, so it ${open ? 'is' : 'was'} most likely dead.`;
+  const frame =
+    lastFrameSeconds === null
+      ? ''
+      : ` The last frame came ${duration(lastFrameSeconds)} ${open ? 'ago' : 'before the end'}.`;
   return `The request was acknowledged, then quiet: the model may ${open ? 'be' : 'have been'} thinking.${frame}`;
 }
 

@@ -47,6 +47,9 @@ export function warningWords(kind: WarningKind, record: Pick<TurnRecord, 'warnin
   const { what, next } = WARNING_WORDS[kind];
   const names = record.warningNames[kind]?.join(', ');
   if (kind === 'rerouted')
-    return { what: `${what}${record.model ? `: ${record.model} answered` : ''}${names && record.model ? ` in place of ${names}` : ''}`, next };
+    return {
+      what: `${what}${record.model ? `: ${record.model} answered` : ''}${names && record.model ? ` in place of ${names}` : ''}`,
+      next,
+    };
   return { what: names ? `${what} (${names})` : what, next };
 }

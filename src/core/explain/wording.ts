@@ -16,7 +16,8 @@ export const WAITING_FOR: Record<Phase, string> = {
 };
 
 /** NanoClaw keeps no log of them. */
-export const CODEX_OWN_WORDS = 'Codex\'s own words are in the client\'s error: in NanoClaw, the "Error:" reply in the chat.';
+export const CODEX_OWN_WORDS =
+  'Codex\'s own words are in the client\'s error: in NanoClaw, the "Error:" reply in the chat.';
 const MAX_LISTED = 12;
 const CHECK_UPSTREAM = "If it keeps happening, check OpenAI's status page";
 

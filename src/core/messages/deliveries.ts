@@ -20,7 +20,10 @@ export type NamedDelivery = Delivery & { id: string };
 const hasWarning = (turn: Turn, kind: WarningKind): boolean => turn.warnings.some((warning) => warning.kind === kind);
 
 /** Someone who interrupts a turn that is stalled or failing is giving up on it, and still wants an answer. */
-function wasHealthy({ stalls, faults, lastProgress }: Turn): boolean {
+function wasHealthy(turn: Turn): boolean {
+  const { stalls, faults, lastProgress } = turn;
+  // Codex interrupts a turn by itself when its reviewer has denied too much.
+  if (hasWarning(turn, 'review_denied')) return false;
   return stalls.every((stall) => stall.end !== undefined) && faults.every((fault) => fault.at < lastProgress);
 }
 
@@ -30,7 +33,7 @@ function resultOf(turn: Turn, input: Input | Steer): Delivery['result'] | undefi
   // The client sends a refused steer again as a turn of its own.
   if (fate === 'rejected') return 'queued' in input && input.queued ? 'open' : undefined;
   if (fate === 'pending') return 'open';
-  if (fate === 'answered') return hasWarning(turn, 'answer_dropped') ? 'unanswered' : 'answered';
+  if (fate === 'answered') return fate;
   const outcome = endOf(turn)?.outcome;
   if (input === turn.prompt && outcome === 'interrupted' && wasHealthy(turn)) return 'dismissed';
   const reachedCodex = input === turn.prompt || (outcome === 'completed' && input.input !== undefined);

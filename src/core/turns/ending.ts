@@ -26,7 +26,9 @@ function endingFor(run: Run, turn: Turn, verdict: Verdict, at: number = run.stat
   const { fatal, interruptAsked } = turn.scratch;
   const asked = interruptAsked && verdict !== 'completed' && verdict !== 'timeout' && verdict !== 'failed';
   const outcome = fatal ? 'failed' : asked ? 'interrupted' : verdict;
-  return isFailure(outcome) ? withCause({ at, outcome }, causeOf(run, turn, outcome, at)) : { at, outcome, cause: null };
+  return isFailure(outcome)
+    ? withCause({ at, outcome }, causeOf(run, turn, outcome, at))
+    : { at, outcome, cause: null };
 }
 
 function stoppingAs({ life }: Turn): Ending | undefined {

@@ -2,7 +2,7 @@ import type { FactOf } from '../../journal/facts.js';
 import { callLogged } from './items.js';
 import { requestAcknowledged, requestLeft, requestSent, requestWithdrawn, responseEnded } from './requests.js';
 import { requestFailed, retryLogged, settleRetries } from './retries.js';
-import { latestTurnOn, LOG_LAG_MS, threadOf, touch, turnAt, type Run } from './run.js';
+import { hasEvidence, latestTurnOn, LOG_LAG_MS, threadOf, touch, turnAt, type Run } from './run.js';
 import { noticeStall } from './silence.js';
 import { announceTokens } from './tokens.js';
 import { answersTo, endOf, isOpen, type Turn } from './turn.js';
@@ -45,6 +45,20 @@ function warmupEnded(turn: Turn, now: number): void {
   for (const fault of turn.faults) fault.logged = false;
 }
 
+/** Whether stdout has told of a response or a failure that the log has yet to. */
+function isOwedLines({ faults, scratch: { started, tokenSums } }: Turn): boolean {
+  const unloggedFault = faults.length > 0 && !faults.at(-1)!.logged;
+  const unloggedResponse = tokenSums !== undefined && tokenSums.stdout.output > tokenSums.log.output;
+  return started === true && (unloggedFault || unloggedResponse);
+}
+
+/** The log keeps its own order. So until it has caught up with the turn that has just ended, it is about that one. */
+function turnLoggedOn(run: Run, thread: string): Turn | undefined {
+  const previous = turnAt(run, run.threads.get(thread)?.previous);
+  const justEnded = previous && run.state.mono - (endOf(previous)?.at ?? -Infinity) <= LOG_LAG_MS;
+  return justEnded && hasEvidence(run) && isOwedLines(previous) ? previous : latestTurnOn(run, thread);
+}
+
 function route(run: Run, turn: Turn, fact: LoggedFact): void {
   switch (fact.type) {
     case 'warmup':
@@ -74,7 +88,7 @@ function route(run: Run, turn: Turn, fact: LoggedFact): void {
 export function applyLogged(run: Run, fact: LoggedFact): void {
   const now = run.state.mono;
   if (fact.type === 'warmup') threadOf(run, fact.thread).warming = !fact.done;
-  const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : latestTurnOn(run, fact.thread);
+  const turn = fact.type === 'retry_logged' ? turnAt(run, run.state.lastFailed) : turnLoggedOn(run, fact.thread);
   if (!turn || now - (endOf(turn)?.at ?? now) > LOG_LAG_MS) return;
   if (threadOf(run, turn.threadId!).warming && !isPastWarmup(turn, now)) return;
   noticeStall(run, turn, now);

@@ -28,7 +28,8 @@ export function toolsChanged(run: Run, fact: FactOf<'mcp_server' | 'code_mode_un
   for (const turn of openTurns(run)) {
     if (!isRunning(turn) || turn.threadId === null || (fact.thread ?? turn.threadId) !== turn.threadId) continue;
     const sinceRequest = run.state.mono - (turn.attempts[0]?.start ?? Infinity);
-    const readyTooLate = status === 'ready' && wasMissing && turn.firstOutput === undefined && sinceRequest > LOG_LAG_MS;
+    const readyTooLate =
+      status === 'ready' && wasMissing && turn.firstOutput === undefined && sinceRequest > LOG_LAG_MS;
     const failedMeanwhile = status === 'failed' && turn.firstOutput !== undefined;
     if (readyTooLate || failedMeanwhile) warn(run, turn, 'tools_missing', [name]);
   }

@@ -25,7 +25,8 @@ export function messageCame(turn: Turn, final: boolean): void {
 
 /** The model has finished, so its last message was the final one. */
 export function modelFinished(turn: Turn): void {
-  if (turn.scratch.endsInMessage) for (const input of inputsHeard(turn)) if (workFollowed(input)) input.reply = 'answer';
+  if (turn.scratch.endsInMessage)
+    for (const input of inputsHeard(turn)) if (workFollowed(input)) input.reply = 'answer';
 }
 
 export function hasAnsweredAll(turn: Turn): boolean {

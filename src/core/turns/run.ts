@@ -12,8 +12,9 @@ const MAX_IDLE_THREADS = 512;
 const TURN_WEIGHT = 50;
 
 export interface Thread {
-  /** The serial of its latest turn. */
+  /** The serials of its latest turn, and of the one before. */
   turn?: number;
+  previous?: number;
   /** The id that Codex last gave a turn on it. */
   lastId?: string;
   /** The client started or used it, so it is no sub-agent's. */
@@ -164,6 +165,7 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
   const { state } = run;
   const serial = ++state.serials;
   const thread = threadId === null ? {} : threadOf(run, threadId);
+  thread.previous = thread.turn;
   thread.turn = serial;
   const turn: Turn = {
     serial,

@@ -114,7 +114,8 @@ function openUnrequested(run: Run, fact: FactOf<'turn_started'>, previous: Turn 
   if (!thread.ownedByClient) return openSubagent(run, fact.thread);
   const prompt: Input = hasEvidence(run) ? noPrompt() : { fate: 'pending', messages: [] };
   const turn = openTopLevel(run, fact.thread, run.state.mono, prompt);
-  if (turn && hasEvidence(run) && !thread.promptlessNext) Object.assign(turn, { startedBy: 'codex', deadline: undefined });
+  if (turn && hasEvidence(run) && !thread.promptlessNext)
+    Object.assign(turn, { startedBy: 'codex', deadline: undefined });
   thread.promptlessNext = undefined;
   return turn;
 }

@@ -77,7 +77,12 @@ export interface Scratch {
   request?: number;
   resume?: boolean;
   /** The latest reconnect. `input` is rescue's note, which contains the steers in `resent`. */
-  reconnect?: { at: number; step: 'interrupting' | 'interrupted' | 'resuming' | 'resumed'; resent: number[]; input?: number };
+  reconnect?: {
+    at: number;
+    step: 'interrupting' | 'interrupted' | 'resuming' | 'resumed';
+    resent: number[];
+    input?: number;
+  };
   /** A measure of the memory that the turn's lists take. */
   weight: number;
 }

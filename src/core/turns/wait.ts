@@ -41,7 +41,10 @@ function requestOf(turn: Turn): Wait['request'] {
   if (lastFrame !== undefined) return { start, acknowledged, lastFrame: Math.max(lastFrame, turn.lastProgress) };
   // Output proves that the upstream is there, whatever the log has failed to say.
   if (acknowledged === undefined || turn.lastProgress > start + LOG_LAG_MS) return { start };
-  return { start: Math.max(turn.scratch.unacknowledgedSince ?? start, Math.min(start, turn.lastProgress)), acknowledged };
+  return {
+    start: Math.max(turn.scratch.unacknowledgedSince ?? start, Math.min(start, turn.lastProgress)),
+    acknowledged,
+  };
 }
 
 function waitsFor(parent: Turn, child: Turn): boolean {

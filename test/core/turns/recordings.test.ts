@@ -25,12 +25,16 @@ function summary(record: TurnRecord) {
 
 const near = (value: number) => expect.toSatisfy((got: number) => Math.abs(got - value) <= 0.25);
 
+const MATCHERS: Record<string, (value: string) => unknown> = {
+  warns: (kind) => expect.arrayContaining([kind]),
+  says: (pattern) => expect.stringMatching(new RegExp(pattern, 'i')),
+  saysNot: (pattern) => expect.not.stringMatching(new RegExp(pattern, 'i')),
+};
+
 /** What the stand-in knows to have happened. Its times are good to a quarter of a second. */
 function groundTruth(name: string) {
   return JSON.parse(readFileSync(`${RECORDINGS}/${name}.expected.json`, 'utf8'), (key, value) => {
-    if (key === 'warns') return expect.arrayContaining([value]);
-    if (key === 'says') return expect.stringMatching(new RegExp(value, 'i'));
-    if (key === 'saysNot') return expect.not.stringMatching(new RegExp(value, 'i'));
+    if (key in MATCHERS) return MATCHERS[key]!(value);
     return key.endsWith('Seconds') && value !== null ? near(value) : value;
   });
 }
@@ -44,6 +48,18 @@ function delayed(rows: Row[], channel: string, delays: number[]) {
       if (row.ch !== channel) return row;
       latest = Math.max(latest, Math.min(row.t + delays[index % delays.length]!, Math.max(row.t, end)));
       return { ...row, t: latest };
+    })
+    .sort((a, b) => a.t - b.t);
+}
+
+/** All but the log comes 200 ms later. The log still cannot tell of a turn before the client has asked for it. */
+function withLogAhead(rows: Row[]) {
+  let asked = 0;
+  return rows
+    .map((row) => {
+      if (row.ch === 'stderr') return { ...row, t: Math.max(row.t, asked) };
+      if (row.ch === 'stdin' && /(turn|compact)\/start"/.test(String(row.data))) asked = row.t + 200;
+      return { ...row, t: row.t + 200 };
     })
     .sort((a, b) => a.t - b.t);
 }
@@ -72,15 +88,9 @@ describe.each(recordingNames)('%s', (name) => {
         steers: steers.map(({ fate }) => fate),
       }));
     const expected = essence(rows);
-    const asked = rows.find(({ data }) => String(data).includes('"turn/start"'))?.t ?? 0;
     fc.assert(
       fc.property(fc.boolean(), fc.array(fc.nat(200), { minLength: 1, maxLength: 20 }), (ahead, delays) => {
-        const early = rows
-          .map((row) =>
-            row.ch === 'stderr' || (row.ch === 'stdin' && row.t <= asked) ? row : { ...row, t: row.t + 200 },
-          )
-          .sort((a, b) => a.t - b.t);
-        expect(essence(delayed(ahead ? early : rows, 'stderr', delays))).toEqual(expected);
+        expect(essence(delayed(ahead ? withLogAhead(rows) : rows, 'stderr', delays))).toEqual(expected);
       }),
       { seed: 1, numRuns: 25 },
     );

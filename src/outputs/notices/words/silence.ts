@@ -1,4 +1,4 @@
-import { stepWhileSilent } from '../../../core/explain/diagnosis.js';
+import { stepWhileSilent } from '../../../core/explain/waits.js';
 import { plural, WAITING_FOR } from '../../../core/explain/wording.js';
 import { alertNamed } from '../../../core/incidents/alerts.js';
 import { failuresIn, type TurnBrief } from '../../../core/incidents/incident.js';
