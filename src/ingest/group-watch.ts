@@ -16,6 +16,12 @@ export interface Root {
   drills?: boolean;
 }
 
+export interface RootStatus {
+  path: string;
+  /** `missing` has never been there, and may be made by the first shim. `lost` was there, or cannot be read. */
+  state: 'reading' | 'missing' | 'lost';
+}
+
 export interface TailerEvents {
   /** Reads one chunk, and returns whether there is more. */
   read(file: WatchedFile): boolean;
@@ -41,7 +47,7 @@ export class GroupWatch {
     path: string,
     /** The group's folder name. */
     readonly scope: string,
-    readonly root: Root,
+    readonly root: Root & RootStatus,
     private readonly events: TailerEvents,
     private readonly clock: Clock,
   ) {

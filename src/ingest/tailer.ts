@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import type { Clock } from '../clock.js';
 import { FolderChange, listFolder } from './folder.js';
 import { isGroupName } from '../journal/format.js';
-import { GroupWatch, type Root, type TailerEvents } from './group-watch.js';
+import { GroupWatch, type Root, type RootStatus, type TailerEvents } from './group-watch.js';
 import type { WatchedFile } from './entries.js';
 import type { Refusal } from './refusals.js';
 
@@ -14,13 +14,7 @@ const POLLS_PER_ROUND = 80;
 const MAX_GROUPS_PER_ROOT = 10_000;
 const RECENT_FILES = 16;
 
-export type { Root };
-
-export interface RootStatus {
-  path: string;
-  /** `missing` has never been there, and may be made by the first shim. `lost` was there, or cannot be read. */
-  state: 'reading' | 'missing' | 'lost';
-}
+export type { Root, RootStatus };
 
 interface WatchedRoot extends Root, RootStatus {
   realPath: string;

@@ -1,13 +1,17 @@
 import type { Clock } from '../clock.js';
 import type { WatchedFile } from '../ingest/entries.js';
 import { look, readFacts, skewOf, type Batch } from '../ingest/facts.js';
+import { lateFacts, withGaps } from '../ingest/missed.js';
 import { START } from '../ingest/reader.js';
 import type { Refusal } from '../ingest/refusals.js';
 import { claimSession } from '../ingest/succession.js';
+import type { Fact } from '../journal/facts.js';
 import { loadCursor, saveCursor } from '../store/cursors.js';
 import type { Database } from '../store/database.js';
 import type { Runs, TrackedRun } from './runs.js';
 import type { SetAside } from './set-aside.js';
+
+const MAX_LATE_RUNS = 8;
 
 export interface FeedEvents {
   applied(facts: number): void;
@@ -77,6 +81,8 @@ export class Feed {
         if (other !== tracked && other.file?.parent === file.parent) this.runs.judge(other);
 
     const claimedAge = Math.abs(wall - tracked.skew - (batch.facts.at(-1)?.wall ?? wall));
+    this.applyLate(tracked, batch.facts, file, 1);
+    if (file.name.part > 0) tracked.missed = withGaps(tracked.missed, run.state.n, batch.facts);
     const applied = this.runs.apply(tracked, batch.facts, wall);
     this.events.applied(applied);
     if (run.refused > 0) this.events.refused(file.group.name(), 'too_many_turns', file.path, run.refused);
@@ -92,6 +98,23 @@ export class Feed {
     if (applied > 0 || !tracked.file || tracked.file.gone || file.name.part > tracked.file.name.part)
       tracked.file = file;
     pulse.behind = !batch.chunk.atEnd && applied > 0;
+  }
+
+  /** Folds the facts that a run has missed. The run that takes them can miss some in turn, and so on. */
+  private applyLate(tracked: TrackedRun, facts: Fact[], file: WatchedFile, depth: number): void {
+    const late = tracked.missed && depth <= MAX_LATE_RUNS ? lateFacts(tracked.missed, facts) : [];
+    if (late.length === 0) return;
+    const { id, format: version, shim, turnTimeoutMs, wall, mono } = tracked.run.state;
+    const stamp = { n: 0, wall: Math.max(0, wall - mono), mono: 0 };
+    const apart = this.runs.begin({ type: 'journal', version, run: `${id}+`, shim, turnTimeoutMs, ...stamp }, file);
+    this.applyLate(apart, late, file, depth + 1);
+    apart.missed = withGaps(apart.missed, apart.run.state.n, late);
+    apart.skew = tracked.skew;
+    // Folding dates the facts in place, and the caller has yet to use them.
+    const copies = late.map((fact) => ({ ...fact }));
+    this.events.applied(this.runs.apply(apart, copies, this.clock.wall()));
+    apart.pulse.heard(Infinity);
+    apart.heardAt = apart.run.state.wall;
   }
 }
 

@@ -50,7 +50,7 @@ export class Runs {
     }
   }
 
-  /** Those that can be seen. Of one whose journal is set aside or refused, nothing can be said. */
+  /** Those that can be seen. Of one whose journal is set aside, refused or out of reach, nothing can be said. */
   all(): TrackedRun[] {
     return [...this.tracked.values()].filter((tracked) => !this.isHidden(tracked));
   }
@@ -142,7 +142,7 @@ export class Runs {
   private isHidden(tracked: TrackedRun): boolean {
     const { file } = tracked;
     const refused = file?.refused !== undefined && hidesTurns(file, this.options.clock.monotonic());
-    return refused || this.options.setAside.has(tracked);
+    return refused || file?.group.root.state === 'lost' || this.options.setAside.has(tracked);
   }
 
   private track(stored: StoredRun): TrackedRun {

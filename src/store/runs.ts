@@ -1,6 +1,7 @@
 import { isLive } from '../core/turns/fold.js';
 import { resumeRun, type Run, type RunState, type Thread } from '../core/turns/run.js';
 import { isListed, type Turn } from '../core/turns/turn.js';
+import type { Missed } from '../ingest/missed.js';
 import type { Database } from './database.js';
 import { loadTurns } from './turns.js';
 
@@ -14,6 +15,7 @@ export interface StoredRun {
   heardAt: number;
   /** What must be added to the journal's wall times to get the host's. */
   skew: number;
+  missed?: Missed;
 }
 
 interface Body {
@@ -23,6 +25,7 @@ interface Body {
   /** The turns that have no row yet. */
   unlisted: Turn[];
   skew: number;
+  missed?: Missed;
 }
 
 export function findRun(database: Database, scope: string, id: string): number | undefined {
@@ -44,7 +47,7 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
     key,
   );
   if (!row) return undefined;
-  const { state, threads, serials, unlisted, skew } = JSON.parse(row.body) as Body;
+  const { state, threads, serials, unlisted, skew, missed } = JSON.parse(row.body) as Body;
   const turns = loadTurns(database, key, serials);
   const run = resumeRun(state, threads, [...turns, ...unlisted], stallAfterMs);
   return {
@@ -53,13 +56,14 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
     folder: row.folder,
     heardAt: row.heard_at,
     skew,
+    missed,
     run,
   };
 }
 
-export function saveRun(database: Database, { key, run, heardAt, skew }: StoredRun): void {
+export function saveRun(database: Database, { key, run, heardAt, skew, missed }: StoredRun): void {
   const unlisted = [...run.turns.values()].filter((turn) => !isListed(turn));
-  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], unlisted, skew };
+  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], unlisted, skew, missed };
   const live = Number(isLive(run));
   database.run(
     'UPDATE runs SET live = ?, mono = ?, heard_at = ?, body = ? WHERE key = ?',

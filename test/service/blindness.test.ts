@@ -1,4 +1,4 @@
-import { cpSync, renameSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
+import { cpSync, renameSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { thresholdsFor } from '../../src/core/incidents/alerts.js';
@@ -38,10 +38,12 @@ test.each<[string, (path: string, text: string) => unknown]>([
   expect((await (await harness.app()).inject('/')).body).toContain('Family is not watched');
   expect(await harness.metric('group_blind', { group: 'Family', reason })).toBe(1);
   expect(heartbeat.requests).toEqual([]);
+  expect(harness.sent).toMatchObject([{ message: expect.stringContaining('Family') }]);
 
   if (reason === 'not_a_file') rmSync(dirname(pathOf(RUN)));
   harness.append(pathOf(LATER_RUN), turn(LATER_RUN));
-  await harness.pass(2);
+  await harness.pass(50);
+  expect(harness.sent).toMatchObject([{}, { closes: true }]);
   expect(harness.service.health().ok).toBe(true);
   expect(await harness.page()).not.toContain('group_blind{');
   expect(heartbeat.requests).toHaveLength(1);
@@ -110,6 +112,36 @@ test("NanoClaw's rollback, which renames older copies into place, is followed", 
   await harness.pass(40);
   expect([harness.records().map(({ group }) => group), harness.sent]).toEqual([['Family', 'Family'], []]);
   expect(harness.service.health().ok).toBe(true);
+});
+
+test.each<[string, (path: string, root: string) => () => void]>([
+  [
+    'its folder is out of reach',
+    (_, root) => {
+      renameSync(root, `${root}.away`);
+      return () => renameSync(`${root}.away`, root);
+    },
+  ],
+  [
+    'its journal is refused',
+    (path) => {
+      const { size } = statSync(path);
+      truncateSync(path, 2 ** 31);
+      return () => truncateSync(path, size);
+    },
+  ],
+])('an open turn is not taken for dead or silent while %s', async (_, hide) => {
+  const { tree, harness, pathOf } = watching();
+  const journal = harness.journal({ run: RUN }).start().until(400).complete();
+  harness.append(pathOf(RUN), journal.text(0));
+  await harness.pass(1);
+  const reveal = hide(pathOf(RUN), join(tree.root, 'data/v2-sessions'));
+  await harness.pass(400);
+  expect([harness.records()[0]!.outcome, harness.sent.length]).toEqual(['open', 1]);
+  reveal();
+  harness.append(pathOf(RUN), journal.text().slice(journal.text(0).length));
+  await harness.pass(1);
+  expect([harness.records()[0]!.outcome, await harness.metric('turns_total', { outcome: 'vanished' })]).toEqual(['completed', 0]);
 });
 
 test('a watched link that is pointed elsewhere is followed', async () => {

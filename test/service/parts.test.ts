@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -71,6 +71,36 @@ test("a run's files are read in order, however they are listed and however long 
     }),
     { seed: 3, numRuns: 6 },
   );
+});
+
+test.each([
+  [2, 1, 0],
+  [2, 0, 1],
+  [1, 2, 0],
+  [0, 2, 1],
+])('files %d, %d and %d of a run that turn up one by one give every turn once, with no gap', async (...order) => {
+  const harness = new Harness({ receivers: [] });
+  const journal = harness.journal();
+  const folder = join(harness.folder, 'elsewhere');
+  const file = new JournalFile(folder, journal.run);
+  let written = 0;
+  const contents = [0, 1, 2].map(() => {
+    for (let turn = 0; turn < 450; turn++) journal.at(journal.mono / 1000 + 0.01).start().complete();
+    for (const fact of journal.facts.slice(written, (written = journal.facts.length))) file.add(fact);
+    file.flush();
+    const text = readFileSync(file.path);
+    rmSync(file.path);
+    return text;
+  });
+  file.close();
+  for (const part of order) {
+    harness.append(join(harness.journals, 'family', journalName(journal.run, part)), contents[part]!);
+    await harness.pass(30);
+    harness.restart();
+  }
+  await harness.pass(1);
+  expect(verdicts(harness)).toEqual(Array.from({ length: 1350 }, () => ['completed', false]));
+  expect(await harness.metric('turns_total')).toBe(1350);
 });
 
 test.each([
