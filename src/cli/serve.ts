@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { thresholdsFor } from '../core/incidents/alerts.js';
 import { systemClock } from '../clock.js';
@@ -145,6 +146,8 @@ export function stopOnSignal(stop: () => Promise<void>): void {
 }
 
 export async function serve(settings: ServeSettings): Promise<void> {
+  // On a large host V8 lets garbage grow to four times the live heap, and keeps that memory long after catching up.
+  setFlagsFromString('--heap-growing-percent=25');
   // A log on a full disk must not take the service down with it.
   const output = destination({ sync: true, maxLength: 1024 * 1024 }).on('error', () => {});
   const log = pino(

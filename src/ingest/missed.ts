@@ -1,4 +1,5 @@
 import type { Fact } from '../journal/facts.js';
+import { PROCESS_FACTS } from '../journal/process-facts.js';
 
 // A run's later file can be read while an earlier one is not there. If that one turns up after all, as when a folder
 // is being copied in, the run has moved past its facts. They are then folded apart, as a run of their own.
@@ -22,5 +23,5 @@ export function withGaps(missed: Missed | undefined, after: number, facts: Fact[
 export function lateFacts(missed: Missed, facts: Fact[]): Fact[] {
   const wasMissed = ({ n }: Fact): boolean => missed.some(([first, last]) => n >= first && n <= last);
   if (!facts.some(wasMissed)) return [];
-  return facts.filter((fact) => fact.type === 'codex' || fact.type === 'log' || wasMissed(fact));
+  return facts.filter((fact) => PROCESS_FACTS.has(fact.type) || wasMissed(fact));
 }

@@ -1,18 +1,11 @@
 import type { Fact } from '../journal/facts.js';
+import { PROCESS_FACTS } from '../journal/process-facts.js';
 
 /** About twenty minutes of a turn that streams all the time, or five hours of a stall. Up to twice this is held. */
 const RECENT_BYTES = 256 * 1024;
 const MAX_OLDER_FACTS = 256;
-/** The first fact of each of these types describes the process. */
-const ABOUT_THE_PROCESS = new Set<Fact['type']>([
-  'journal',
-  'codex',
-  'log',
-  'frames',
-  'rescue_rules',
-  'startup',
-  'startup_done',
-]);
+/** The first of each is kept. The first start-up names the client. */
+const ABOUT_THE_PROCESS = new Set<Fact['type']>([...PROCESS_FACTS, 'startup', 'startup_done']);
 /** These say that a turn is open, and which messages it holds. */
 const ABOUT_A_TURN = new Set<Fact['type']>(['input', 'turn_started', 'echo', 'subagent']);
 
@@ -63,9 +56,16 @@ export class Recap {
   }
 
   private condense(): void {
-    let count = 0;
-    while (this.recentBytes > RECENT_BYTES) this.recentBytes -= this.recent[count++]!.length;
-    const leaving = this.recent.splice(0, count).map((line) => JSON.parse(line) as Fact);
+    const leaving: Fact[] = [];
+    for (let left = this.recentBytes; left > RECENT_BYTES;) {
+      const line = this.recent[leaving.length]!;
+      leaving.push(JSON.parse(line) as Fact);
+      left -= line.length;
+    }
+    // A turn that is cut through has a gap, so the cut moves back to its start, unless that would free too little.
+    const openFrom = leaving.indexOf(stillNeeded(leaving)[0]!);
+    if (openFrom > leaving.length / 4) leaving.length = openFrom;
+    for (const line of this.recent.splice(0, leaving.length)) this.recentBytes -= line.length;
     for (const fact of leaving)
       if (ABOUT_THE_PROCESS.has(fact.type) && !this.process.has(fact.type)) this.process.set(fact.type, fact);
     // Of a turn with very many steers, the first facts matter most: they open it.

@@ -63,7 +63,14 @@ export function loadRun(database: Database, key: number, stallAfterMs: number): 
 
 export function saveRun(database: Database, { key, run, heardAt, skew, missed }: StoredRun): void {
   const unlisted = [...run.turns.values()].filter((turn) => !isListed(turn));
-  const body: Body = { state: run.state, threads: [...run.threads], serials: [...run.turns.keys()], unlisted, skew, missed };
+  const body: Body = {
+    state: run.state,
+    threads: [...run.threads],
+    serials: [...run.turns.keys()],
+    unlisted,
+    skew,
+    missed,
+  };
   const live = Number(isLive(run));
   database.run(
     'UPDATE runs SET live = ?, mono = ?, heard_at = ?, body = ? WHERE key = ?',

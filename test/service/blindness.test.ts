@@ -141,7 +141,10 @@ test.each<[string, (path: string, root: string) => () => void]>([
   reveal();
   harness.append(pathOf(RUN), journal.text().slice(journal.text(0).length));
   await harness.pass(1);
-  expect([harness.records()[0]!.outcome, await harness.metric('turns_total', { outcome: 'vanished' })]).toEqual(['completed', 0]);
+  expect([harness.records()[0]!.outcome, await harness.metric('turns_total', { outcome: 'vanished' })]).toEqual([
+    'completed',
+    0,
+  ]);
 });
 
 test('a watched link that is pointed elsewhere is followed', async () => {

@@ -85,9 +85,15 @@ test.each([
   const file = new JournalFile(folder, journal.run);
   let written = 0;
   const contents = [0, 1, 2].map(() => {
-    for (let turn = 0; turn < 450; turn++) journal.at(journal.mono / 1000 + 0.01).start().complete();
-    for (const fact of journal.facts.slice(written, (written = journal.facts.length))) file.add(fact);
-    file.flush();
+    for (let turn = 0; turn < 450; turn++)
+      journal
+        .at(journal.mono / 1000 + 0.01)
+        .start()
+        .complete();
+    for (const fact of journal.facts.slice(written, (written = journal.facts.length))) {
+      file.add(fact);
+      if (fact.type === 'turn_completed') file.flush();
+    }
     const text = readFileSync(file.path);
     rmSync(file.path);
     return text;
