@@ -8,10 +8,13 @@ export const BARREL = "// Providers register themselves.\n\nimport './codex.js';
 
 /** A folder laid out as a NanoClaw install with the Codex provider. */
 export class NanoClawTree {
-  readonly root = tempDir();
-  readonly providers = join(this.root, PROVIDERS);
+  readonly providers: string;
 
-  constructor(barrel = BARREL) {
+  constructor(
+    barrel = BARREL,
+    readonly root = tempDir(),
+  ) {
+    this.providers = join(root, PROVIDERS);
     cpSync(join(ROOT, 'test/support/programs/agent-runner'), join(this.providers, '..'), { recursive: true });
     write(join(this.providers, 'index.ts'), barrel);
     write(join(this.providers, 'codex.ts'), readFileSync(join(ROOT, 'test/support/programs/provider.ts')));

@@ -1,9 +1,7 @@
+import type { Entry } from '../stored-history.js';
 import type { Fault, Schedule, Step } from './schedule.js';
 
 export const CHILD_PROMPT = 'MARK_CHILD';
-
-/** A thread's history: each message, each tool call by its id, and each answer. */
-export type Entry = { user: string } | { call: string } | { answer: string };
 
 export interface Plan {
   /** Until the first frame. */

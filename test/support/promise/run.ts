@@ -6,7 +6,8 @@ import { RESCUE_KINDS, type RescueKind } from '../../../src/journal/format.js';
 import { seamOf, watchProvider } from '../../../src/shim/nanoclaw/provider.js';
 import { rescueProvider } from '../../../src/shim/rescue/index.js';
 import type { Mailbox } from '../../../src/shim/rescue/nanoclaw.js';
-import { Model, type Entry } from './model.js';
+import type { Entry } from '../stored-history.js';
+import { Model } from './model.js';
 import { ACK_TIMEOUT, TURN_TIMEOUT, type Happening, type Schedule } from './schedule.js';
 
 const LONGEST_RUN = 9000;

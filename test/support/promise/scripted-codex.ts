@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Readable, Writable } from 'node:stream';
 import { FRAME_TARGET, HANDSHAKE_TARGET } from '../../../src/shim/log-env.js';
-import { CHILD_PROMPT, type Entry, type Model, type Plan } from './model.js';
+import type { Entry } from '../stored-history.js';
+import { CHILD_PROMPT, type Model, type Plan } from './model.js';
 import type { World } from './run.js';
 import { IDLE_TIMEOUT } from './schedule.js';
 

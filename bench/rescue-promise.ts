@@ -5,12 +5,13 @@ import { join } from 'node:path';
 import { findCodex } from '../src/drill/drill.js';
 import { makeOfflineHome } from '../src/drill/offline-home.js';
 import { startStandIn, type Reply } from '../src/drill/stand-in.js';
-import { fields, list, text, type Fields } from '../src/json.js';
+import { fields, list } from '../src/json.js';
 import { codexFrameLogEnv } from '../src/shim/log-env.js';
 import { answered, broken } from '../test/support/promise/judge.js';
-import { CHILD_PROMPT, type Entry, type Model, type Plan } from '../test/support/promise/model.js';
+import { CHILD_PROMPT, type Model, type Plan } from '../test/support/promise/model.js';
 import { runSchedule, type World } from '../test/support/promise/run.js';
 import { IDLE_TIMEOUT, scheduleOf } from '../test/support/promise/schedule.js';
+import { entriesOf, storedHistory, type Entry } from '../test/support/stored-history.js';
 import { folder, whole, type Row } from './measure.js';
 
 const { PROMISE_SEEDS = '1-1000', PROMISE_AT_ONCE = '8', PROMISE_CODEX = '' } = process.env;
@@ -19,14 +20,6 @@ const MS_PER_SECOND = 10;
 const RECONNECT_MS = 60;
 /** On a busy machine, a frame can take this long to reach the shim through Codex's log. */
 const CROSSING_MS = 250;
-
-function entriesOf(item: Fields): Entry[] {
-  const said = list(item.content)
-    .map((part) => text(fields(part).text))
-    .join('');
-  if (item.type === 'function_call') return [{ call: text(item.call_id) }];
-  return item.role === 'user' ? [{ user: said }] : item.role === 'assistant' ? [{ answer: said }] : [];
-}
 
 function replyFor({ thinkMs: afterMs, next }: Plan, commandLog: string, child: string): Reply {
   if (next === 'drop') return { kind: 'drop' };
@@ -37,16 +30,6 @@ function replyFor({ thinkMs: afterMs, next }: Plan, commandLog: string, child: s
     return { ...call, tool: 'exec_command', arguments: { cmd: `echo ${next.call} >>${commandLog}`, login: false } };
   const args = next.does === 'spawn' ? { message: CHILD_PROMPT } : { targets: [child] };
   return { ...call, namespace: 'multi_agent_v1', tool: `${next.does}_agent`, arguments: args };
-}
-
-/** What Codex has stored of every thread. */
-function storedHistory(codexHome: string): Entry[] {
-  const sessions = join(codexHome, 'sessions');
-  return (existsSync(sessions) ? readdirSync(sessions, { recursive: true, encoding: 'utf8' }) : [])
-    .filter((path) => path.endsWith('.jsonl'))
-    .flatMap((path) => readFileSync(join(sessions, path), 'utf8').split('\n').slice(0, -1))
-    .filter((line) => line.includes('"type":"response_item"') && line.endsWith('}'))
-    .flatMap((line) => entriesOf(fields(fields(JSON.parse(line)).payload)));
 }
 
 async function realWorld(model: Model, codex: string): Promise<World> {
