@@ -39,12 +39,12 @@ export class Ledger implements Consumer {
   }
 
   watch(): void {
-    if (assessOverdue(this.database, this.clock.wall())) this.database.commitSoon();
+    if (assessOverdue(this.database, this.clock.wall())) this.database.showSoon();
   }
 
   save(): void {
     if (this.changed.size === 0) return;
-    this.database.commitSoon();
+    this.database.showSoon();
     const changed = [...this.changed.values()];
     this.changed.clear();
     recordTurns(this.database, changed, this.clock.wall());

@@ -10,6 +10,8 @@ import { formatOf, LATEST_FORMAT, migrate, upgrade, SMALL_FILE_BYTES } from './s
 
 /** A commit writes whole pages, some 30 kB however little has changed, so routine changes share one. */
 export const COMMIT_EVERY_MS = 5000;
+/** Less than the time between two polls, so that it holds a commit back only while a backlog is being read. */
+const PROMPT_COMMIT_EVERY_MS = 200;
 
 /** The SQLite connection, with each statement prepared once. */
 export class Database {
@@ -17,7 +19,8 @@ export class Database {
   rollbacks = 0;
   private readonly statements = new Map<string, StatementSyncInstance>();
   private working = false;
-  private uncommitted: 'nothing' | 'routine' | 'urgent' = 'nothing';
+  /** How long after the last commit the next is due. Undefined while there is nothing to commit. */
+  private commitAfter: number | undefined;
   private committedAt = -Infinity;
   /** Why a batch could not be committed, until the next `batched` call has thrown it to the batch's owner. */
   private lostBatch: { error: unknown } | undefined;
@@ -62,7 +65,7 @@ export class Database {
   run(sql: string, ...values: Value[]): { changes: number; key: number } {
     this.commitBatch();
     const { changes, lastInsertRowid } = this.statement(sql).run(...values);
-    if (this.working && changes > 0 && this.uncommitted === 'nothing') this.uncommitted = 'routine';
+    if (changes > 0) this.commitWithin(COMMIT_EVERY_MS);
     return { changes: Number(changes), key: Number(lastInsertRowid) };
   }
 
@@ -97,21 +100,26 @@ export class Database {
     this.lostBatch = undefined;
     if (lost) throw lost.error;
     return this.within(work, () => {
-      if (this.uncommitted === 'nothing') return true;
-      if (this.uncommitted === 'routine' && monotonicNow - this.committedAt < COMMIT_EVERY_MS) return false;
+      if (this.commitAfter === undefined) return true;
+      if (monotonicNow - this.committedAt < this.commitAfter) return false;
       this.committedAt = monotonicNow;
       return true;
     });
   }
 
-  /** What has been written must be on disk, and visible to commands, as soon as the work in hand ends. */
+  /** What has been written must be on disk as soon as the work in hand ends, as a notice must before it is sent. */
   commitSoon(): void {
-    if (this.working) this.uncommitted = 'urgent';
+    this.commitWithin(0);
+  }
+
+  /** Commands should see what has been written within a poll, such as that a turn has ended. */
+  showSoon(): void {
+    this.commitWithin(PROMPT_COMMIT_EVERY_MS);
   }
 
   /** Commits the open batch, if there is one. A failure is thrown by the next `batched` call. */
   commitBatch(): void {
-    if (this.working || this.uncommitted === 'nothing') return;
+    if (this.working || this.commitAfter === undefined) return;
     try {
       this.commit();
     } catch (error) {
@@ -164,7 +172,7 @@ export class Database {
     if (this.working) return work();
     this.working = true;
     try {
-      if (this.uncommitted === 'nothing') this.statement('BEGIN').run();
+      if (this.commitAfter === undefined) this.statement('BEGIN').run();
       // A read that hit a full disk can have made SQLite undo the open batch. Committing it then throws, as it should.
       else if (!this.connection.isTransaction) this.commit();
       const result = work();
@@ -178,13 +186,17 @@ export class Database {
     }
   }
 
+  private commitWithin(ms: number): void {
+    if (this.working) this.commitAfter = Math.min(ms, this.commitAfter ?? Infinity);
+  }
+
   private commit(): void {
     this.statement('COMMIT').run();
-    this.uncommitted = 'nothing';
+    this.commitAfter = undefined;
   }
 
   private rollBack(): void {
-    this.uncommitted = 'nothing';
+    this.commitAfter = undefined;
     this.rollbacks++;
     // SQLite has already rolled back after some errors, such as a full disk.
     if (this.connection.isTransaction) this.connection.exec('ROLLBACK');

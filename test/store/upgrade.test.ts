@@ -111,6 +111,26 @@ test("the resource tools' names are gone from the files, free pages included, as
   database.close();
 });
 
+test('with no room to rewrite the file, it opens all the same, and is rewritten at the next start', () => {
+  const data = restore(imageOf(FIXTURE));
+  const exec = Reflect.get(Database.prototype, 'exec');
+  const spy = vi.spyOn(Database.prototype, 'exec').mockImplementation(function (this: Database, sql) {
+    if (sql === 'VACUUM') throw new Error('database or disk is full');
+    exec.call(this, sql);
+  });
+  const told: string[] = [];
+  const open = () => {
+    const database = Database.openForWriting(data, (news) => told.push(news));
+    const pending = database.meta('needs rewriting');
+    database.close();
+    return pending;
+  };
+  const first = open();
+  spy.mockRestore();
+  expect([first, open(), filesWithSecret(data)]).toEqual([1, 0, []]);
+  expect(told).toEqual([expect.stringContaining('disk is full')]);
+});
+
 test('a command reads format 1 without changing it', () => {
   const data = restore(imageOf(FIXTURE));
   const database = Database.openForReading(data);

@@ -40,7 +40,12 @@ export function upgrade(database: Upgradable, path: string, tell?: (news: string
       'PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
   );
   if (format < LATEST_FORMAT) database.transaction(() => migrate(database, format));
-  if (database.meta(NEEDS_REWRITING)) rewrite(database);
+  try {
+    if (database.meta(NEEDS_REWRITING)) rewrite(database);
+  } catch (error) {
+    // It needs room for a second copy of the file. Watching the bot matters more.
+    tell?.(`could not clear what the upgrade removed out of ${path} (${String(error)}). The next start tries again`);
+  }
 }
 
 /** Call it in a transaction. */
