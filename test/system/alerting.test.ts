@@ -1,4 +1,8 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { tempDir, write } from '../support/files.js';
+import { Journal } from '../support/journal.js';
 import { PASSWORD, startAlertmanager, startPrometheus } from '../support/monitoring.js';
 import { drill, serve, until } from '../support/processes.js';
 
@@ -61,3 +65,23 @@ test(
     expect(new URL(pages[0].annotations.turns_url).searchParams.get('group')).toBe(GROUP);
   },
 );
+
+test('old journals count in the totals, and neither fire a rule nor look like a burst', async () => {
+  const [journals, old] = [tempDir(), tempDir()];
+  const daysAgo = (days: number) => new Journal(Date.now() - days * 86_400_000);
+  write(join(old, 'a.jsonl'), daysAgo(25).start().error('auth', true).stop().text());
+  write(join(old, 'b.jsonl'), daysAgo(24).start().steer([1]).until(400).text());
+  for (let file = 0; file < 100; file++) {
+    const journal = daysAgo(20);
+    for (let turn = 0; turn < 100; turn++) journal.at(turn).start().complete();
+    write(join(old, `c${file}.jsonl`), journal.stop().text());
+  }
+  const service = await serve(['--journals', journals]);
+  const { query } = await startPrometheus([service.url]);
+  renameSync(old, join(journals, 'family'));
+
+  const completed = 'turnwatch_turns_total{outcome="completed"}';
+  await until(async () => (await query(`count_over_time(${completed}[5m]) > 5 and ${completed} == 10000`)).length, 90);
+  expect(await query(`increase(${completed}[5m]) > 0`)).toEqual([]);
+  expect(await query('last_over_time(ALERTS[5m])')).toEqual([]);
+});

@@ -19,7 +19,7 @@ type Story = keyof typeof STORIES;
 const limit = (usedPercent: number) =>
   ({ type: 'rate_limit', window: 'primary', usedPercent, resetsAt: (NOON + 5 * DAY) / 1000 }) as const;
 
-/** Lines that were written some time ago, and that the service has yet to read. */
+/** Old facts in a file that was written just now would be taken for a container whose clock is behind. */
 function appendOld(harness: Harness, path: string, lines: string) {
   const written = new Date(NOON - HOUR / 2);
   utimesSync(harness.append(path, lines), written, written);
@@ -114,6 +114,12 @@ test('what is over a day old counts in the totals, and moves no gauge that a rul
     'pending_steer_silence_seconds',
   ])
     expect([name, await harness.metric(name)]).toEqual([name, 0]);
+});
+
+test('a journal that broke off in a stall hours ago does not page when it is first read', async () => {
+  const harness = new Harness();
+  await read(harness, new Journal(NOON - 3 * HOUR).start().until(400));
+  expect([await harness.metric('open_turns'), await harness.metric('turn_silence_seconds')]).toEqual([1, 0]);
 });
 
 test('after the clock has jumped back, a time in the future hides no failure and fires nothing', async () => {
