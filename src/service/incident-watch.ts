@@ -116,7 +116,7 @@ export class IncidentWatch implements Consumer {
   private lookAtQueues(): void {
     const { book, waiting } = this;
     repliesUndelivered(book, waiting.undelivered());
-    messagesDropped(book, waiting.list({ reason: 'gave_up' }));
+    messagesDropped(book, waiting.givenUp());
     tasksFailing(book, waiting.failingTasks());
   }
 

@@ -12,14 +12,17 @@ import type { Database } from '../store/database.js';
 import { Queues } from '../store/messages/queues.js';
 import type { BlindGroup } from './blindness.js';
 
+/** A reader that cannot keep up must not hold back the notices for longer. */
+const CATCH_UP_WITHIN_MS = 15_000;
+
 /** The jobs that follow NanoClaw's queues. */
 export class QueueReading {
   readonly quote: Quoter;
-  /** What was unfinished when the service stopped has been read again, so the list is no longer stale. */
-  caughtUp: boolean;
   private readonly readers: Record<Lane | 'quotes', QueueReader>;
   private readonly watch: QueueWatch;
   private readonly active = new Set<string>();
+  private readonly startedAt: number;
+  private readUp = false;
   private polledAt = -Infinity;
 
   constructor(
@@ -28,7 +31,7 @@ export class QueueReading {
     private readonly clock: Clock,
     newReader: () => QueueReader = () => new ReadingProcess(),
   ) {
-    this.caughtUp = nanoclaws.length === 0;
+    this.startedAt = clock.monotonic();
     this.readers = { quick: newReader(), slow: newReader(), quotes: newReader() };
     const roots = nanoclaws.map(({ sessions }) => sessions);
     this.watch = new QueueWatch(roots, this.readers, new Queues(database, clock), clock);
@@ -36,6 +39,11 @@ export class QueueReading {
       const session = this.watch.sessions.find(chat);
       return session && folderOf(session);
     });
+  }
+
+  /** What was unfinished when the service stopped has been read again, so the list is no longer stale. */
+  get caughtUp(): boolean {
+    return this.readUp || this.nanoclaws.length === 0 || this.clock.monotonic() - this.startedAt > CATCH_UP_WITHIN_MS;
   }
 
   get jobs(): Record<string, () => Promise<number>> {
@@ -68,7 +76,7 @@ export class QueueReading {
       this.active.clear();
     }
     const more = await this.watch.readNext('quick');
-    this.caughtUp ||= !this.watch.hasUrgent;
+    this.readUp ||= !this.watch.hasUrgent;
     return more ? 0 : QUEUE_POLL_MS;
   }
 

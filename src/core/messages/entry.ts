@@ -14,6 +14,7 @@ export const REASONS = {
   gave_up: { state: 'lost', advice: 'resend' },
   no_answer: { state: 'unanswered', advice: 'ask_again' },
   work_done: { state: 'unanswered', advice: 'check_first' },
+  gave_up_after_work: { state: 'unanswered', advice: 'check_first' },
   journal_gap: { state: 'unanswered', advice: 'check_first' },
 } as const satisfies Record<string, { state: State; advice: Advice }>;
 export type Reason = keyof typeof REASONS;

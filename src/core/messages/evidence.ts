@@ -5,6 +5,8 @@
 export const DAY_MS = 86_400_000;
 /** A message leaves the list this long after it was sent, whatever became of it. */
 export const KEPT_MS = 7 * DAY_MS;
+/** A container's clock may be this far behind the host's before its turns are dated by the host's. */
+export const SKEW_MS = 120_000;
 
 /** What orders the turns of a chat. The serial decides between two that began in the same millisecond. */
 export interface TurnPlace {

@@ -1,9 +1,10 @@
-import type { Reason } from './entry.js';
+import { REASONS, type Reason } from './entry.js';
 import {
   compareTurns,
   DAY_MS,
   isUnfinished,
   KEPT_MS,
+  SKEW_MS,
   type Activity,
   type Delivery,
   type StoredRow,
@@ -97,9 +98,9 @@ function verdictOf(latest: Delivery | undefined, evidence: Evidence, now: number
   if (latest.result === 'dismissed' || (latest.result === 'answered' && !latest.killed)) return undefined;
   if (latest.result === 'open') return { reason: 'running', since: latest.at };
   const verdict = afterTurn(latest, latest.endedAt ?? latest.at, evidence, now);
-  if (!verdict || ['not_picked_up', 'redelivery', 'running'].includes(verdict.reason)) return verdict;
+  if (!verdict || REASONS[verdict.reason].advice === 'wait') return verdict;
   if (deliveries.some((one) => sawIt(one, activity).some((turn) => turn.answered))) return undefined;
-  if (mayBeDone(evidence)) return { ...verdict, reason: 'work_done' };
+  if (mayBeDone(evidence)) return { ...verdict, reason: verdict.reason === 'gave_up' ? 'gave_up_after_work' : 'work_done' };
   const inHistory = deliveries.some((one) => one.result === 'unanswered' && one.thread === latest.thread);
   return verdict.reason === 'never_arrived' && inHistory ? { ...verdict, reason: 'no_answer' } : verdict;
 }
@@ -108,13 +109,16 @@ function verdictOf(latest: Delivery | undefined, evidence: Evidence, now: number
 export function standingOf(evidence: Evidence, now: number): Standing | undefined {
   const { row, activity } = evidence;
   if (row && row.kind !== 'chat') return undefined;
-  const deliveries = evidence.deliveries.toSorted((a, b) => compareTurns(a, b) || a.at - b.at);
+  // After a rollback NanoClaw gives a new message the number of an earlier one, whose deliveries are not its own.
+  const deliveries = evidence.deliveries
+    .filter(({ at }) => !row || at >= row.sentAt - SKEW_MS)
+    .sort((a, b) => compareTurns(a, b) || a.at - b.at);
   const delivery = deliveries.at(-1);
-  const verdict = verdictOf(delivery, evidence, now);
+  const verdict = verdictOf(delivery, { ...evidence, deliveries }, now);
   if (!verdict) return undefined;
 
   const sentAt = row?.sentAt ?? Math.min(...deliveries.map(({ at }) => at));
-  const isLost = ['never_arrived', 'hook_blocked', 'gave_up'].includes(verdict.reason);
+  const isLost = REASONS[verdict.reason].state === 'lost';
   const answers = activity.filter(
     (turn) => isLost && turn.answered && (delivery ? compareTurns(turn, delivery) > 0 : turn.endedAt > verdict.since),
   );

@@ -1,7 +1,4 @@
-import type { QueueRow } from './evidence.js';
-
-/** A container's clock may be this far behind the host's before its turns are dated by the host's. */
-const SKEW_MS = 120_000;
+import { SKEW_MS, type QueueRow } from './evidence.js';
 
 /** A turn that a scheduled task began. */
 export interface TaskTurn {

@@ -39,6 +39,13 @@ const REASON_WORDS: Record<Reason, { what: [string, string]; next: [string, stri
     what: ['may already have been acted on', 'may already have been acted on'],
     next: ['check what was done before repeating it', 'check what was done before repeating them'],
   },
+  gave_up_after_work: {
+    what: [
+      'was dropped by NanoClaw after its last try, but may already have been acted on',
+      'were dropped by NanoClaw after its last try, but may already have been acted on',
+    ],
+    next: ['check what was done before repeating it', 'check what was done before repeating them'],
+  },
   journal_gap: {
     what: ['may or may not have been handled', 'may or may not have been handled'],
     next: ['check the chat before repeating it', 'check the chat before repeating them'],

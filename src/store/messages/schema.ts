@@ -20,7 +20,7 @@ export const LEDGER_TABLES = `
   CREATE INDEX waiting_time ON waiting (sent_at, message);
   CREATE INDEX waiting_group ON waiting (group_id, sent_at, message);
   CREATE INDEX waiting_turn ON waiting (run, serial);
-  CREATE INDEX waiting_reason ON waiting (reason, group_id);
+  CREATE INDEX waiting_reason ON waiting (reason, group_id, leaves_at, sent_at, since, noticed_at);
   CREATE INDEX waiting_changes ON waiting (changes_at) WHERE changes_at IS NOT NULL;
 
   CREATE TABLE deliveries (

@@ -10,13 +10,12 @@ import type { Statements } from '../schema/step.js';
  * A message that was sent while the host slept is old as soon as it is stored. It gets this long to be picked up,
  * which is enough for a container to start.
  */
-const PICK_UP_GRACE_MS = 10_000;
+export const PICK_UP_GRACE_MS = 10_000;
 
 export interface WaitingFilter {
   /** A group's name or id, as a person typed it. */
   group?: string;
   groupId?: string;
-  reason?: Reason;
   limit?: number;
 }
 
@@ -63,18 +62,22 @@ export class Waiting {
   }
 
   /** Oldest first. */
-  list({ group, groupId, reason, limit }: WaitingFilter = {}): Entry[] {
+  list({ group, groupId, limit }: WaitingFilter = {}): Entry[] {
     const conditions = new Map<string, Value>();
     if (group)
       conditions.set('w.group_id IN (SELECT value FROM json_each(?))', JSON.stringify(this.groups.idsNamed(group)));
     if (groupId) conditions.set('w.group_id = ?', groupId);
-    if (reason) conditions.set('reason = ?', reason);
     return this.select([...conditions.keys()], [...conditions.values()], limit);
   }
 
   /** The entries whose latest turn is this one. `run` is the store's key. */
   ofTurn(run: number, serial: number): Entry[] {
     return this.select(['w.run = ?', 'w.serial = ?'], [run, serial]);
+  }
+
+  /** The messages on which NanoClaw ran out of tries. */
+  givenUp(): Entry[] {
+    return this.select([`reason IN ('gave_up', 'gave_up_after_work')`], []);
   }
 
   counts(): WaitingCount[] {
@@ -88,14 +91,14 @@ export class Waiting {
   }
 
   /** The groups in which a message has been due for `afterMs`, and has not been picked up. */
-  notPickedUp(afterMs: number): NotPickedUp[] {
+  notPickedUp(afterMs: number, graceMs: number = Math.min(afterMs, PICK_UP_GRACE_MS)): NotPickedUp[] {
     const now = this.clock.wall();
     return this.database.all(
       `SELECT group_id AS groupId, min(since) AS since, count(*) AS count FROM waiting
        WHERE reason = 'not_picked_up' AND leaves_at > ? GROUP BY group_id HAVING max(since <= ? AND noticed_at <= ?)`,
       now,
       now - afterMs,
-      now - Math.min(afterMs, PICK_UP_GRACE_MS),
+      now - graceMs,
     );
   }
 
