@@ -1,5 +1,4 @@
 import type { TurnRecord } from '../turns/record.js';
-import { isMissing, type Fate } from '../turns/turn.js';
 import { messageCount } from '../messages/entry.js';
 import { sendAgainSentences } from '../messages/words.js';
 import { failureWords } from './failure.js';
@@ -22,14 +21,6 @@ export interface Diagnosis {
 
 function clientOf(record: TurnRecord): string {
   return record.client ?? 'the client';
-}
-
-export { messageCount };
-
-/** The prompt of a failed turn, and the follow-ups that got no answer. The prompt has no time of its own. */
-export function toSendAgain(record: TurnRecord): { atSeconds: number | null; fate: Fate; messages: number[] }[] {
-  const prompts = record.failure && !record.parentId ? [{ ...record.prompt, atSeconds: null }] : [];
-  return [...prompts, ...record.steers].filter((input) => isMissing(input) || input.fate === 'unknown');
 }
 
 function isStalled({ stalls }: TurnRecord): boolean {

@@ -51,8 +51,14 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
     what: 'the account has reached its usage limit',
     next: 'Wait for the limit to reset, or raise it. Every turn fails until then.',
   },
-  overloaded: { what: 'the model is at capacity', next: 'Try again shortly, or change to another model.' },
-  server_error: { what: 'OpenAI answered with a server error', next: `Try again shortly. ${CHECK_UPSTREAM}.` },
+  overloaded: {
+    what: 'the model is at capacity',
+    next: 'It usually passes within minutes. If not, change to another model.',
+  },
+  server_error: {
+    what: 'OpenAI answered with a server error',
+    next: `It usually passes within minutes. ${CHECK_UPSTREAM}.`,
+  },
   bad_request: {
     what: 'OpenAI rejected the request as invalid',
     next: `Check the group's model and effort settings. ${CODEX_OWN_WORDS}`,

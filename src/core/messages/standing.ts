@@ -100,7 +100,8 @@ function verdictOf(latest: Delivery | undefined, evidence: Evidence, now: number
   const verdict = afterTurn(latest, latest.endedAt ?? latest.at, evidence, now);
   if (!verdict || REASONS[verdict.reason].advice === 'wait') return verdict;
   if (deliveries.some((one) => sawIt(one, activity).some((turn) => turn.answered))) return undefined;
-  if (mayBeDone(evidence)) return { ...verdict, reason: verdict.reason === 'gave_up' ? 'gave_up_after_work' : 'work_done' };
+  if (mayBeDone(evidence))
+    return { ...verdict, reason: verdict.reason === 'gave_up' ? 'gave_up_after_work' : 'work_done' };
   const inHistory = deliveries.some((one) => one.result === 'unanswered' && one.thread === latest.thread);
   return verdict.reason === 'never_arrived' && inHistory ? { ...verdict, reason: 'no_answer' } : verdict;
 }

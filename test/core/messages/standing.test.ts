@@ -78,7 +78,11 @@ test.each<[string, Evidence, Reason | undefined]>([
   ['killed and then answered', evidence([killed, again({ result: 'answered' })]), undefined],
   ['killed until NanoClaw gave up', evidence([killed], row('failed')), 'gave_up'],
   ['the same after a payment', evidence([{ ...killed, worked: true }], row('failed')), 'gave_up_after_work'],
-  ['new, with a number that was used before', evidence([turn({ result: 'answered', at: -200_000 })], row('pending')), 'not_picked_up'],
+  [
+    'new, with a number that was used before',
+    evidence([turn({ result: 'answered', at: -200_000 })], row('pending')),
+    'not_picked_up',
+  ],
   ['paid, killed, then lost', evidence([{ ...killed, worked: true }, again({ result: 'lost' })]), 'work_done'],
   ['in the history, killed, then lost', evidence([killed, again({ result: 'lost' })]), 'no_answer'],
   ['a follow-up lost in a kill', evidence([killedFollowUp], row('done')), 'never_arrived'],
