@@ -119,6 +119,7 @@ export async function startService(
     password,
     allowedHosts,
     traceUrl,
+    drills: { data, folder: drillJournals(data) },
   });
   try {
     await app.listen({ host, port });

@@ -11,7 +11,7 @@ import { Session } from '../shim/session.js';
 import { UserError } from '../user-error.js';
 import type { OfflineHome } from './offline-home.js';
 import { Provider, type Query } from './provider.js';
-import type { Timers } from './scenarios.js';
+import { FULL_TIMERS, type Timers } from './scenarios.js';
 
 export interface DrillOptions {
   codex: string;
@@ -44,8 +44,10 @@ export async function runQuery(
   meanwhile?: (query: Query) => void,
 ): Promise<{ thread: string; history: History }> {
   const { turnTimeoutSeconds, silentAfterSeconds } = options.timers;
+  // At full length a drill is a test of the service's own threshold.
+  const stallAfterMs = silentAfterSeconds < FULL_TIMERS.silentAfterSeconds ? silentAfterSeconds * 1000 : undefined;
   const seam = new Seam(
-    new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds }),
+    new Session({ folder: join(options.journals, options.group), shim: 'library', turnTimeoutSeconds, stallAfterMs }),
   );
   let child: ChildProcess | undefined;
   let closed: Promise<unknown> | undefined;

@@ -41,7 +41,14 @@ export const STAMP = { n: count, wall: Type.Integer({ minimum: 0, maximum: 1e14 
 /** The allow-list: each type of fact, and every field that it may hold. Format 2 only adds to format 1. */
 export const FACT_FIELDS = {
   // The process
-  journal: { version: count, run: name, shim: Type.Enum(['tap', 'library', 'nanoclaw']), turnTimeoutMs: count },
+  journal: {
+    version: count,
+    run: name,
+    shim: Type.Enum(['tap', 'library', 'nanoclaw']),
+    turnTimeoutMs: count,
+    /** A drill with short timers would end long before the service's threshold, so it gives its own. */
+    stallAfterMs: Optional(count),
+  },
   disabled: {},
   codex: { version: name },
   log: {},

@@ -13,7 +13,7 @@ import { ItemIds } from './tools.js';
 export const DEFAULT_TURN_TIMEOUT_SECONDS = 600;
 
 export type Channel = 'stdin' | 'stdout' | 'stderr';
-export type Header = Pick<FactOf<'journal'>, 'run' | 'shim' | 'turnTimeoutMs'>;
+export type Header = Pick<FactOf<'journal'>, 'run' | 'shim' | 'turnTimeoutMs' | 'stallAfterMs'>;
 
 /** The shim's core: the bytes of one app-server process in, facts out. It does no I/O. */
 export class Observer {

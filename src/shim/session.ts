@@ -8,6 +8,7 @@ export interface SessionOptions {
   folder: string;
   shim: Header['shim'];
   turnTimeoutSeconds?: number;
+  stallAfterMs?: number;
   clock?: Clock;
 }
 
@@ -34,7 +35,9 @@ export class Session {
     const run = newRunId(clock.wall());
     const file = (this.file = new JournalFile(folder, run));
     const turnTimeoutMs = Math.round(turnTimeoutSeconds * 1000);
-    this.observer = new Observer({ run, shim, turnTimeoutMs }, clock, (fact) => file.add(fact));
+    this.observer = new Observer({ run, shim, turnTimeoutMs, stallAfterMs: options.stallAfterMs }, clock, (fact) =>
+      file.add(fact),
+    );
     this.observe(() => {});
     try {
       removeOldJournals(folder, clock.wall());

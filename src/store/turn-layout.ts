@@ -170,4 +170,5 @@ export const TURN = record<Core.Turn>({
   subagentFaults: listOf(FAULT),
   gap: PLAIN,
   truncated: PLAIN,
+  stallAfterMs: PLAIN,
 });

@@ -39,6 +39,8 @@ export interface RunState {
   format: number;
   shim: FactOf<'journal'>['shim'];
   turnTimeoutMs: number;
+  /** A drill's own threshold for a stall. */
+  stallAfterMs?: number;
   /** The stamp of the last fact. */
   n: number;
   wall: number;
@@ -93,7 +95,18 @@ export interface Run {
 
 export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs: number): Run {
   const { run: id, version: format, shim, turnTimeoutMs, n, wall, mono } = header;
-  const known = { id, group, format, shim, turnTimeoutMs, n, wall, mono, nanoclaw: shim === 'nanoclaw' };
+  const known = {
+    id,
+    group,
+    format,
+    shim,
+    turnTimeoutMs,
+    stallAfterMs: header.stallAfterMs,
+    n,
+    wall,
+    mono,
+    nanoclaw: shim === 'nanoclaw',
+  };
   const state = { ...known, sweptAt: mono, serials: 0, logAvailable: false, promptMessages: [], queue: [], ended: [] };
   return resumeRun(state, [], [], stallAfterMs);
 }
@@ -107,7 +120,7 @@ export function resumeRun(state: RunState, threads: [string, Thread][], turns: T
     changed: new Set(),
     touched: [],
     events: [],
-    stallAfterMs,
+    stallAfterMs: Math.min(stallAfterMs, state.stallAfterMs ?? Infinity),
     room: Infinity,
     refused: 0,
   };
@@ -179,6 +192,7 @@ export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, 
     codexVersion: state.codexVersion,
     logAvailable: state.logAvailable,
     timeoutMs: state.turnTimeoutMs,
+    stallAfterMs: state.stallAfterMs,
     deadline: start + state.turnTimeoutMs,
     rescue: state.rescueRules && { rules: state.rescueRules },
     life: { stage: 'provisional' },

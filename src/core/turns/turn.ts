@@ -109,6 +109,8 @@ export interface Turn {
   logAvailable: boolean;
   /** The length of the client's timer. */
   timeoutMs: number;
+  /** A drill's own threshold for a stall. It holds where it is lower than the service's. */
+  stallAfterMs?: number;
   /** When the client's timer ends the turn. Missing if it has none. Rescue can move it. */
   deadline?: number;
   /** Set if rescue is on: its live rules, and whether it has left a dead request to Codex. */

@@ -1,5 +1,11 @@
 // What more than one part of the pages reads off a turn's record.
 import type { TurnRecord } from '../../core/turns/record.js';
+import type { Turn } from '../../core/turns/turn.js';
+
+/** The silence that makes this turn a stall, given the service's threshold. */
+export function stallSecondsOf({ stallAfterMs = Infinity }: Turn, silentAfterSeconds: number): number {
+  return Math.min(stallAfterMs / 1000, silentAfterSeconds);
+}
 
 export function isStalled({ outcome, stalls }: TurnRecord): boolean {
   return outcome === 'open' && stalls.some((stall) => !stall.recovered);

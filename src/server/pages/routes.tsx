@@ -52,7 +52,8 @@ export function registerPages(server: FastifyInstance, options: PageOptions): vo
   app.get('/turns/:id', { schema: PAGE_REQUEST }, ({ params, query, url }, reply) => {
     if (!params.id) return reply.redirect(new Links(url).home);
     const { found, standIn = query.via } = findPasted(lookup, params.id, query.group?.trim());
-    const view = { ...turnView(lookup, found), health: service.health(), traceUrl };
+    const health = service.health();
+    const view = { ...turnView(lookup, found, health.silentAfterSeconds), health, traceUrl };
     return sendPage(reply, <TurnPage {...view} from={query.from} via={standIn} />);
   });
 

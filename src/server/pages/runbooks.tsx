@@ -4,6 +4,9 @@ import type { VNode } from 'preact';
 import { packagePath } from '../../package.js';
 import { Layout } from './layout.js';
 
+/** The anchors that alerts and turns link to stand just before a section's heading. They are the file's only HTML. */
+const SECTION_START = /^((?:<a id="[\w-]+"><\/a>\s*)*)## (.+)$/gm;
+
 const markdown = new MarkdownIt();
 
 interface Section {
@@ -20,12 +23,14 @@ function slugOf(title: string): string {
     .replaceAll(' ', '-');
 }
 
-/** A section's first paragraph names, as code, the alerts, causes and warnings that link to it. */
-function sectionOf(source: string): Section {
-  const [title = '', ...lines] = source.split(/\r?\n/);
-  const text = lines.join('\n').trim();
-  const names = Array.from(text.split('\n\n')[0]!.matchAll(/`(\w+)`/g), ([, name]) => name!.toLowerCase());
-  return { title, text, anchors: [...new Set([slugOf(title), ...names])] };
+function partsOf(source: string): { opening: string; sections: Section[] } {
+  const starts = [...source.matchAll(SECTION_START)];
+  const sections = starts.map(({ 0: start, 1: tags, 2: title, index }, number) => ({
+    title: title!,
+    anchors: [...new Set([slugOf(title!), ...Array.from(tags!.matchAll(/"(.+?)"/g), ([, id]) => id!)])],
+    text: source.slice(index + start.length, starts[number + 1]?.index),
+  }));
+  return { opening: source.slice(0, starts[0]?.index), sections };
 }
 
 /** The service does not serve the other pages of the manual, so a link to one becomes the name of its file. */
@@ -43,9 +48,7 @@ function Title({ title }: Section): VNode {
 
 /** Gives the links in alerts somewhere to lead on a host that has nothing but turnwatch. */
 export function RunbooksPage(): VNode {
-  const source = withoutManualLinks(readFileSync(packagePath('docs/runbooks.md'), 'utf8'));
-  const [opening = '', ...rest] = source.split(/^## /m);
-  const sections = rest.map(sectionOf);
+  const { opening, sections } = partsOf(withoutManualLinks(readFileSync(packagePath('docs/runbooks.md'), 'utf8')));
   return (
     <Layout title="Runbooks" current="Runbooks">
       <div class="card sheet">

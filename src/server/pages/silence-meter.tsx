@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { TurnRecord } from '../../core/turns/record.js';
-import { duration, WAITING_FOR } from '../../core/explain/wording.js';
+import { waitingFor } from '../../core/explain/waits.js';
+import { duration } from '../../core/explain/wording.js';
 import { percent, toneOf } from './marks.js';
 import { isStalled } from './readings.js';
 
@@ -18,7 +19,7 @@ export function SilenceMeter({ record, stallSeconds }: { record: TurnRecord; sta
     <div class={`meter ${toneOf(record)}`}>
       <p class="reading">
         <span class="muted">Silent for</span> <strong>{duration(silenceSeconds)}</strong>{' '}
-        <span class="muted">{phase && WAITING_FOR[phase]}</span>
+        <span class="muted">{phase && waitingFor({ ...record, phase })}</span>
       </p>
       <svg aria-hidden="true">
         <rect class="groove" y="3" width="100%" height="8" />

@@ -1,6 +1,9 @@
 import type { VNode } from 'preact';
+import { WARNING_WORDS } from '../../core/explain/warnings.js';
+import { sentence } from '../../core/explain/wording.js';
 import { REASONS, type State } from '../../core/messages/entry.js';
 import type { TurnRecord } from '../../core/turns/record.js';
+import { WARNINGS } from '../../core/turns/turn.js';
 import { hiddenRetries } from './readings.js';
 
 interface Term {
@@ -45,6 +48,11 @@ const TERMS: Term[] = [
     meaning: 'The turn stopped reporting, as when its container is killed.',
     appliesTo: ({ outcome }) => outcome === 'vanished',
   },
+  ...WARNINGS.map((kind): Term => ({
+    word: kind,
+    meaning: sentence(WARNING_WORDS[kind].what),
+    appliesTo: ({ warnings }) => warnings.includes(kind),
+  })),
 ];
 
 /** Explains those of turnwatch's words that are used of these turns. It is text, since a phone shows no tooltips. */

@@ -24,7 +24,7 @@ function Incident({ incident, now }: { incident: IncidentRecord; now: number }):
               {turns > 1 ? `The latest of its ${plural(turns, 'turn')}` : 'Its turn'}
             </a>
           )}
-          <a class="target" href={links.runbook(cause ?? alert.toLowerCase())}>
+          <a class="target" href={links.runbook(cause ? `cause-${cause}` : alert.toLowerCase())}>
             Runbook
           </a>
         </p>

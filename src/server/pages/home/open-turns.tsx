@@ -7,7 +7,7 @@ import { Badge, GroupName, HiddenRetriesTag, SignalTags, Tag, toneOf } from '../
 import { SilenceMeter } from '../silence-meter.js';
 import type { HomeView, OpenTurnView } from './view.js';
 
-function OpenTurn({ record, waiting, stallSeconds }: OpenTurnView & { stallSeconds: number }): VNode {
+function OpenTurn({ record, waiting, stallSeconds }: OpenTurnView): VNode {
   const links = useLinks();
   return (
     <li id={`open-${record.id}`} class={`row ${toneOf(record)}`}>
@@ -44,7 +44,7 @@ export function OpenTurns({ turns, total, health }: HomeView['open'] & { health:
       {turns.length > 0 ? (
         <ul class="card rows">
           {turns.map((turn) => (
-            <OpenTurn {...turn} stallSeconds={health.silentAfterSeconds} />
+            <OpenTurn {...turn} />
           ))}
         </ul>
       ) : (

@@ -9,6 +9,7 @@ import type { Lookup } from '../../../store/lookup.js';
 import type { TurnFilter } from '../../../store/query.js';
 import { withOneId } from '../../../store/search.js';
 import { UserError } from '../../../user-error.js';
+import { stallSecondsOf } from '../readings.js';
 import { hoursUntil, type Hour } from './hours.js';
 import { waitingViewer, type WaitingView } from './waiting-view.js';
 
@@ -40,6 +41,7 @@ export interface OpenTurnView {
   record: TurnRecord;
   /** How many messages wait on it. */
   waiting: number;
+  stallSeconds: number;
 }
 
 export interface HomeView {
@@ -86,6 +88,7 @@ export function homeViewer({
     const turns = found.map(({ record, run, turn }) => ({
       record,
       waiting: service.waiting.ofTurn(run, turn.serial).length,
+      stallSeconds: stallSecondsOf(turn, health.silentAfterSeconds),
     }));
     return {
       health,

@@ -88,7 +88,7 @@ export function TurnPage(props: TurnPageProps): VNode {
         </p>
       )}
       <Title {...props} />
-      <Verdict record={record} stallSeconds={health.silentAfterSeconds} />
+      <Verdict record={record} stallSeconds={props.stallSeconds} />
       <Subagents records={subagents} />
       <Timeline record={record} waterfall={waterfall} from={from} />
       <Thread record={record} before={before} after={after} />

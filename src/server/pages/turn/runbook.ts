@@ -1,20 +1,13 @@
-import { ALERTS, type AlertDefinition } from '../../../core/incidents/alerts.js';
-import { alertForStall } from '../../../core/incidents/which-alert.js';
+import { thresholdsFor } from '../../../core/incidents/alerts.js';
+import { alertForStall, alertForTurn } from '../../../core/incidents/which-alert.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
-import { isStalled } from '../readings.js';
 
-/** The anchor in docs/runbooks.md that says more about a turn's next step. */
-export function runbookFor(record: TurnRecord): string {
-  const { outcome, cause, warnings, steers, acknowledged } = record;
-  if (cause) return cause;
-  const wait = record.subagentPhase ?? record.phase ?? 'model';
-  const anchorOf = ({ name }: AlertDefinition): string => name.toLowerCase();
-  if (outcome !== 'open') {
-    if (warnings[0]) return warnings[0];
-    return record.startupStep ? 'startup' : anchorOf(ALERTS.steersLost);
-  }
-  if (isStalled(record) || wait === 'client') return anchorOf(alertForStall(wait));
-  if (acknowledged === false) return anchorOf(ALERTS.unacknowledged);
-  if (steers.some(({ waiting }) => waiting)) return anchorOf(ALERTS.followUpWaiting);
-  return warnings[0] ?? anchorOf(alertForStall(wait));
+/** The anchor in docs/runbooks.md that says more about a turn's next step. The most specific one is chosen. */
+export function runbookFor(record: TurnRecord, stallSeconds: number): string {
+  const { outcome, cause, warnings, startupStep, subagentPhase, phase } = record;
+  if (cause) return `cause-${cause}`;
+  if (startupStep) return 'cause-startup';
+  const alert = alertForTurn(record, thresholdsFor(stallSeconds));
+  if (warnings[0] && !(outcome === 'open' && alert)) return `warning-${warnings[0]}`;
+  return (alert ?? alertForStall(subagentPhase ?? phase ?? 'model')).name.toLowerCase();
 }

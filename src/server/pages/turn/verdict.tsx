@@ -55,7 +55,7 @@ export function Verdict({ record, stallSeconds }: { record: TurnRecord; stallSec
           <div id="next-step">
             <h2>Next step</h2>
             <p>{nextStep}</p>
-            <a class="target" href={links.runbook(runbookFor(record))}>
+            <a class="target" href={links.runbook(runbookFor(record, stallSeconds))}>
               Open the runbook
             </a>
           </div>

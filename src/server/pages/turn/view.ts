@@ -3,10 +3,12 @@ import { traceOf } from '../../../outputs/tracing/trace.js';
 import { waterfallOf, type Waterfall } from '../../../outputs/tracing/waterfall.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { isSettled } from '../../../core/turns/turn.js';
+import { stallSecondsOf } from '../readings.js';
 
 export interface TurnView {
   record: TurnRecord;
   waterfall: Waterfall;
+  stallSeconds: number;
   /** Those that it started itself. */
   subagents: TurnRecord[];
   before?: TurnRecord;
@@ -15,11 +17,12 @@ export interface TurnView {
   live: boolean;
 }
 
-export function turnView(lookup: Lookup, found: FoundTurn): TurnView {
+export function turnView(lookup: Lookup, found: FoundTurn, silentAfterSeconds: number): TurnView {
   const family = lookup.withSubagents(found);
   return {
     record: found.record,
     waterfall: waterfallOf(traceOf(family)),
+    stallSeconds: stallSecondsOf(found.turn, silentAfterSeconds),
     subagents: family.map(({ record }) => record).filter(({ parentId }) => parentId === found.record.id),
     before: lookup.neighbour(found, 'before')?.record,
     after: lookup.neighbour(found, 'after')?.record,
