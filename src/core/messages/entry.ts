@@ -42,7 +42,7 @@ export interface Entry extends MessageAddress {
   turnId: string | null;
   /** It was sent during that turn, and did not begin it. */
   followUp: boolean;
-  /** For a lost message, when its chat was next answered. Nothing shows whether it had been sent again by then. */
+  /** When its chat was next answered without it. Nothing shows whether it had been sent again by then. */
   chatAnsweredAt: number | null;
 }
 

@@ -119,7 +119,8 @@ export function standingOf(evidence: Evidence, now: number): Standing | undefine
   if (!verdict) return undefined;
 
   const sentAt = row?.sentAt ?? Math.min(...deliveries.map(({ at }) => at));
-  const isLost = REASONS[verdict.reason].state === 'lost';
+  // An unanswered message that has outlived a later answer was left behind on an old thread, and is as good as lost.
+  const isLost = REASONS[verdict.reason].state === 'lost' || verdict.reason === 'no_answer';
   const answers = activity.filter(
     (turn) => isLost && turn.answered && (delivery ? compareTurns(turn, delivery) > 0 : turn.endedAt > verdict.since),
   );

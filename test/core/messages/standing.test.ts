@@ -112,6 +112,12 @@ test('a message leaves after a week, and a lost one a day after its chat is next
   expect(standingOf(answered, 18_000 + DAY_MS)).toBeUndefined();
 });
 
+test('an unanswered message that a new thread has left behind goes as a lost one does, unless it was acted on', () => {
+  const leavesAt = (worked: boolean) =>
+    standingOf(evidence([turn({ worked })], undefined, later({ thread: 'u' })), NOW)?.leavesAt;
+  expect([leavesAt(false), leavesAt(true)]).toEqual([18_000 + DAY_MS, 1000 + 7 * DAY_MS]);
+});
+
 test('work that followed any delivery rules out advice to repeat the message, in any order', () => {
   const delivery = fc.record({
     result: fc.constantFrom('open', 'answered', 'unanswered', 'lost', 'blocked', 'requeued', 'unknown'),
