@@ -1,4 +1,5 @@
 import { cpus, totalmem } from 'node:os';
+import { backlog } from './backlog.js';
 import { tap } from './codex.js';
 import { lookup } from './lookup.js';
 import { BUN, output, type Row } from './measure.js';
@@ -17,6 +18,7 @@ const USUAL = {
   load,
   tap,
   notice,
+  backlog,
   'catch-up': catchUp,
   lookup,
   writes,

@@ -6,7 +6,7 @@ import { keyOf } from '../core/incidents/brief.js';
 import { forget, review } from '../core/incidents/closing.js';
 import { Conditions, type Condition } from '../core/incidents/conditions.js';
 import { Follower } from '../core/incidents/follow.js';
-import { headroomLow, logsMissing } from '../core/incidents/forewarnings.js';
+import { headroomLow } from '../core/incidents/forewarnings.js';
 import type { News } from '../core/incidents/incident.js';
 import { messagesDropped, repliesUndelivered, tasksFailing } from '../core/incidents/queues.js';
 import { loseSightOf } from '../core/incidents/silences.js';
@@ -19,6 +19,8 @@ import { Outbox } from '../store/outbox.js';
 import type { Consumer } from './consumer.js';
 
 const LOOK_EVERY_MS = 1000;
+/** Queues that cannot be read must not keep that very trouble from being told. */
+const QUEUES_READ_WITHIN_MS = 20_000;
 /** What is read this long after it happened was missed, as when the host slept. */
 const MISSED_AFTER_MS = 2 * MINUTE_MS;
 /** Catching up is over when nothing that was missed has turned up for this long. */
@@ -35,6 +37,8 @@ export interface IncidentWatchOptions {
   drills: string | undefined;
   /** Whether every journal has been read up to the present. */
   readUp(): boolean;
+  /** Whether NanoClaw's queues have been read since the start. Until then the ledger has them as they once were. */
+  queuesRead(): boolean;
   /** What the rest of the service finds wrong now. */
   conditions(): Condition[];
   dropped(receiver: string, count: number): void;
@@ -54,7 +58,7 @@ export class IncidentWatch implements Consumer {
   private readonly missed = new Set<string>();
   private polled = false;
   /** These are on the monotonic clock. */
-  private at = { looked: -Infinity, forgot: -Infinity, missed: -Infinity, upToDate: 0 };
+  private at = { looked: -Infinity, forgot: -Infinity, missed: -Infinity, upToDate: 0, began: 0 };
 
   constructor(
     private readonly database: Database,
@@ -69,7 +73,7 @@ export class IncidentWatch implements Consumer {
     this.conditions = new Conditions(this.book);
     this.waiting = new Waiting(database, clock);
     this.outbox = new Outbox(database);
-    this.at.upToDate = clock.monotonic();
+    this.at.upToDate = this.at.began = clock.monotonic();
   }
 
   consume(event: RunEvent, source: Source): void {
@@ -89,7 +93,8 @@ export class IncidentWatch implements Consumer {
     const [now, monotonic] = [(book.now = this.clock.wall()), this.clock.monotonic()];
     // If the wall clock has jumped back to before the start, nothing can be dated against that.
     const lookingSince = Math.max(now - MISSED_AFTER_MS, this.options.startedAt <= now ? this.options.startedAt : 0);
-    const looking = this.polled && monotonic - at.looked >= LOOK_EVERY_MS;
+    const ledgerIsCurrent = this.options.queuesRead() || monotonic - at.began > QUEUES_READ_WITHIN_MS;
+    const looking = this.polled && ledgerIsCurrent && monotonic - at.looked >= LOOK_EVERY_MS;
     if (looking) this.lookAtQueues();
     this.store(({ time, incidentId }) => {
       if (time >= lookingSince) return false;
@@ -99,7 +104,7 @@ export class IncidentWatch implements Consumer {
     });
     if (!this.polled) return;
 
-    const upToDate = this.options.readUp() && monotonic - at.missed >= MISSED_SETTLES_MS;
+    const upToDate = this.options.readUp() && ledgerIsCurrent && monotonic - at.missed >= MISSED_SETTLES_MS;
     if (upToDate) at.upToDate = monotonic;
     this.caughtUp = upToDate || monotonic - at.upToDate > LONGEST_CATCH_UP_MS;
     if (looking) this.lookAtConditions((at.looked = monotonic));
@@ -125,7 +130,7 @@ export class IncidentWatch implements Consumer {
     const queued = this.waiting
       .notPickedUp(book.settings.followUpAfterSeconds * 1000)
       .map(({ groupId, since }): Condition => ({ kind: 'not_picked_up', groupId, since }));
-    const found = [...queued, ...headroomLow(book), ...logsMissing(book), ...this.options.conditions()];
+    const found = [...queued, ...headroomLow(book), ...this.options.conditions()];
     this.conditions.update(found, monotonic);
   }
 

@@ -24,7 +24,10 @@ export interface NoticeOptions {
 /** What the notices need to know of the rest of the service, at the moment of asking. */
 export interface Surroundings {
   readUp(): boolean;
+  queuesRead(): boolean;
   blindGroups(): BlindGroup[];
+  groupsWithoutLog(): { id: string }[];
+  exportBacklog(): number;
   quote(): Quoter | undefined;
 }
 
@@ -53,6 +56,7 @@ export class Notices {
       drills,
       startedAt: this.startedAt,
       readUp: () => this.surroundings.readUp(),
+      queuesRead: () => this.surroundings.queuesRead(),
       conditions: () => this.conditions(),
       dropped: (receiver, count) => series.add(METRICS.noticesDropped, [receiver], count),
     });
@@ -103,7 +107,10 @@ export class Notices {
     const blind = this.surroundings
       .blindGroups()
       .map(({ groupId, why, remedy }): Condition => ({ kind: 'group_blind', groupId, detail: { why, remedy } }));
-    const why = this.troubles.of('export');
-    return why ? [...blind, { kind: 'export_backlog', detail: { why } }] : blind;
+    const withoutLog = this.surroundings
+      .groupsWithoutLog()
+      .map(({ id }): Condition => ({ kind: 'log_missing', groupId: id }));
+    const why = this.surroundings.exportBacklog() > 0 ? this.troubles.of('export') : null;
+    return [...blind, ...withoutLog, ...(why ? [{ kind: 'export_backlog', detail: { why } } as const] : [])];
   }
 }

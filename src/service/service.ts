@@ -96,7 +96,10 @@ export class Service {
     this.setAside = new SetAside(options.log);
     this.notices = new Notices(this.database, this.troubles, options, {
       readUp: () => this.pipeline.caughtUp && !this.reading.behind,
+      queuesRead: () => this.queues.caughtUp,
       blindGroups: () => this.blindGroups(),
+      groupsWithoutLog: () => this.pipeline.metrics.groupsWithoutLog(),
+      exportBacklog: () => this.exportQueue?.size().waiting ?? 0,
       quote: () => this.quote,
     });
     this.reading = new Reading(() => this.newPipeline(), clock);

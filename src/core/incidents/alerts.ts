@@ -32,7 +32,7 @@ export interface AlertDefinition<Settings = Thresholds> {
   summary(group: string, thresholds: Settings): string;
 }
 
-export const ALERTS = {
+const TURN_ALERTS = {
   turnSilent: {
     name: 'CodexTurnSilent',
     severity: 'critical',
@@ -135,7 +135,7 @@ export interface Limits {
 export const DEFAULT_LIMITS: Limits = { failuresInARow: 3, hiddenRetriesPerDay: 3, headroomPercent: 10 };
 
 /** The alerts about several turns, or about turnwatch itself. `subject` is the group, or the instance or job where no group applies. */
-export const WIDER_ALERTS = {
+const WIDER_ALERTS = {
   failingInARow: {
     name: 'CodexTurnsFailing',
     severity: 'critical',
@@ -194,7 +194,7 @@ export const WIDER_ALERTS = {
   },
 } satisfies Record<string, AlertDefinition<Limits>>;
 
-export const ALL_ALERTS = { ...ALERTS, ...WIDER_ALERTS };
+export const ALERTS = { ...TURN_ALERTS, ...WIDER_ALERTS };
 
 export type AlertSettings = Thresholds & Limits;
 export type AnyAlert = AlertDefinition<AlertSettings>;
@@ -203,5 +203,5 @@ export type AnyAlert = AlertDefinition<AlertSettings>;
 export const RANK = { critical: 0, warning: 1, info: 2 };
 
 export function alertNamed(name: string): AnyAlert {
-  return Object.values(ALL_ALERTS).find((alert) => alert.name === name)!;
+  return Object.values(ALERTS).find((alert) => alert.name === name)!;
 }

@@ -13,10 +13,8 @@ export interface GroupMemory {
   completedAt: number;
   /** When its latest turns failed, back to the last that completed. */
   failedAt: number[];
-  /** When its latest hidden retries were made. */
+  /** When its latest turns with a hidden retry ended. */
   retriedAt: number[];
-  /** When its latest turn ended, and whether Codex's log was there. */
-  log?: { time: number; available: boolean };
 }
 
 /** The latest that one group has heard of one window of the account's rate limit. */

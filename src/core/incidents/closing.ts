@@ -49,13 +49,15 @@ function bringBack(book: Book, incident: Incident): void {
   for (const group of incident.groups) if (group.failedAt) group.failedAt = Math.min(group.failedAt, book.now);
 }
 
+const oldestFirst = (a: Incident, b: Incident): number => a.openedAt - b.openedAt || (a.id < b.id ? -1 : 1);
+
 /**
  * Does what is due by the clock. Incidents whose last trouble came before `readUpFrom` are left alone, because more
  * of their story may still be in journals that have not been read.
  */
 export function review(book: Book, readUpFrom: number): void {
   const silent = silentTurns(book);
-  for (const incident of book.incidents.values()) {
+  for (const incident of [...book.incidents.values()].sort(oldestFirst)) {
     bringBack(book, incident);
     if (incident.lastTroubleAt < readUpFrom) continue;
     if (isTurnTrouble(incident.kind)) {

@@ -1,4 +1,4 @@
-import { ALL_ALERTS as ALERTS, type AnyAlert } from './alerts.js';
+import { ALERTS, type AnyAlert } from './alerts.js';
 import { MINUTE_MS, touch, type Book } from './book.js';
 import type { ConditionKind, Detail } from './incident.js';
 

@@ -1,5 +1,5 @@
 import { isFailure } from '../turns/turn.js';
-import { ALL_ALERTS as ALERTS, type AnyAlert } from './alerts.js';
+import { ALERTS, type AnyAlert } from './alerts.js';
 import { COMEBACK_MS, touch, type Book, type GroupMemory } from './book.js';
 import { isOver } from './closing.js';
 import { failuresIn, type Incident, type TurnBrief, type WatchedTurn } from './incident.js';

@@ -5,11 +5,11 @@ import { isRunning, isSettled, underlyingPhase, type Turn } from '../turns/turn.
 import { MINUTE_MS, type Book } from './book.js';
 import { briefOf, keyOf } from './brief.js';
 import { endingRetracted, turnEnded } from './endings.js';
-import { limitRead, logSeen, retriedUnseen } from './forewarnings.js';
+import { limitRead, retriedUnseen } from './forewarnings.js';
 import type { TurnBrief } from './incident.js';
 import { tellWarnings } from './one-offs.js';
 import { page, silenceOver, warnEarly } from './silences.js';
-import { earlyAlertFor, silenceFactsOf } from './which-alert.js';
+import { earlyAlertFor, silenceFactsOf, hadOnlyHiddenRetries } from './which-alert.js';
 
 /** A turn's own dates are trusted unless they are further than this from the service's clock. */
 const CLOCKS_AGREE_MS = 2 * MINUTE_MS;
@@ -83,9 +83,7 @@ export class Follower {
         return book.memories.turns.delete(brief.key);
       case 'turn_settled':
         turnEnded(book, brief);
-        if (turn.kind === 'turn') logSeen(book, brief, turn.logAvailable);
-        if (!turn.firstError)
-          retriedUnseen(book, brief, turn.faults.filter((fault) => fault.retried && !fault.reported).length);
+        if (hadOnlyHiddenRetries(turn)) retriedUnseen(book, brief);
         return;
       case 'warned':
         if (isSettled(turn)) tellWarnings(book, brief, [event.warning.kind]);

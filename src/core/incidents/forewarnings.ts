@@ -1,4 +1,4 @@
-import { ALL_ALERTS as ALERTS } from './alerts.js';
+import { ALERTS } from './alerts.js';
 import { DAY_MS, type Book, type LimitReading } from './book.js';
 import type { Condition } from './conditions.js';
 import { groupMemory } from './endings.js';
@@ -7,30 +7,18 @@ import { firstInADay, tellOnce } from './one-offs.js';
 
 // Signs of trouble that has not cost an answer yet.
 
-/** Call it only for a turn whose client got no error: one that did has been told of as a failure. */
-export function retriedUnseen(book: Book, turn: TurnBrief, retries: number): void {
+/** Counts a turn that had a hidden retry and no other trouble. One that failed has been told of as a failure. */
+export function retriedUnseen(book: Book, turn: TurnBrief): void {
   const { groupId, time } = turn;
-  if (retries === 0 || turn.drill || book.isOld(time)) return;
+  if (turn.drill || book.isOld(time)) return;
   const { hiddenRetriesPerDay } = book.settings;
   const memory = groupMemory(book, groupId);
-  memory.retriedAt = [...memory.retriedAt, ...Array<number>(Math.min(retries, hiddenRetriesPerDay)).fill(time)]
+  memory.retriedAt = [...memory.retriedAt, time]
     .filter((retriedAt) => book.since(retriedAt) < DAY_MS)
     .sort((a, b) => a - b)
     .slice(-hiddenRetriesPerDay);
   if (memory.retriedAt.length >= hiddenRetriesPerDay && firstInADay(book, `hidden_retries/${groupId}`))
     tellOnce(book, { kind: 'hidden_retries', alert: ALERTS.hiddenRetries, groupId, time, turn });
-}
-
-export function logSeen(book: Book, { groupId, time, drill }: TurnBrief, available: boolean): void {
-  const memory = groupMemory(book, groupId);
-  if (!drill && (time >= (memory.log?.time ?? 0) || memory.log!.time > book.now)) memory.log = { time, available };
-}
-
-/** The groups whose latest turn ran without Codex's log. */
-export function logsMissing(book: Book): Condition[] {
-  return [...book.memories.groups.entries()].flatMap(([groupId, { log }]) =>
-    log?.available === false ? { kind: 'log_missing', groupId, since: log.time } : [],
-  );
 }
 
 export function limitRead(book: Book, window: string, reading: LimitReading): void {

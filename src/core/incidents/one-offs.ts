@@ -1,5 +1,5 @@
 import { isFailure } from '../turns/turn.js';
-import { alertNamed, ALL_ALERTS as ALERTS, TOLD_WARNINGS, type AnyAlert } from './alerts.js';
+import { alertNamed, ALERTS, TOLD_WARNINGS, type AnyAlert } from './alerts.js';
 import { COMEBACK_MS, DAY_MS, touch, type Book } from './book.js';
 import type { Detail, Incident, NewsKind, OneOffKind, TurnBrief } from './incident.js';
 

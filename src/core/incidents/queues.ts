@@ -1,6 +1,6 @@
 import type { Entry } from '../messages/entry.js';
 import type { FailingTask, Undelivered } from '../messages/troubles.js';
-import { ALL_ALERTS as ALERTS } from './alerts.js';
+import { ALERTS } from './alerts.js';
 import { DAY_MS, touch, type Book } from './book.js';
 import { FORGET_AFTER_MS } from './closing.js';
 import { failuresIn } from './incident.js';
@@ -8,6 +8,9 @@ import { tellOnce } from './one-offs.js';
 import { sharedSubject } from './subjects.js';
 
 // What only NanoClaw's queues show. The ledger lists each thing for as long as it is true, and it is told once.
+
+/** A failed run is listed under its session until the queue, which names its task, has been read. */
+const NAMED_WITHIN_MS = 3000;
 
 function isNew(book: Book, key: string, time: number): boolean {
   if (book.isOld(time) || time <= (book.memories.marks.get(key) ?? 0)) return false;
@@ -41,7 +44,8 @@ export function tasksFailing(book: Book, tasks: FailingTask[]): void {
   for (const [key, failing] of current) {
     const { groupId, task, failures, at, cause, turnId } = failing;
     const open = book.openOn({ key });
-    if (!isNew(book, key, at) || (!open && isPartOfAnOutage(book, failing))) continue;
+    if (book.since(at) < NAMED_WITHIN_MS || !isNew(book, key, at) || (!open && isPartOfAnOutage(book, failing)))
+      continue;
     const { failuresInARow } = book.settings;
     const becameARun = failures >= failuresInARow && (open?.detail?.count ?? 0) < failuresInARow;
     const incident = book.trouble({ key, kind: 'task_failing' }, ALERTS.taskFailing, at);

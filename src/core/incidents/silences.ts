@@ -1,4 +1,4 @@
-import { ALL_ALERTS as ALERTS, type AnyAlert } from './alerts.js';
+import { ALERTS, type AnyAlert } from './alerts.js';
 import { COMEBACK_MS, MINUTE_MS, touch, type Book } from './book.js';
 import type { Incident, TurnBrief, WatchedTurn } from './incident.js';
 import { subjectOfSilence } from './subjects.js';

@@ -1,8 +1,8 @@
 import type { Cause } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
 import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
-import { isFailure, isMissing, type Outcome, type Phase, type Turn } from '../turns/turn.js';
-import { ALL_ALERTS as ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
+import { endOf, isFailure, isMissing, type Outcome, type Phase, type Turn } from '../turns/turn.js';
+import { ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
 
 // Which alert an ending or a silence is. The notices, the metrics and the pages all ask here.
 
@@ -74,4 +74,10 @@ export function alertForTurn(record: TurnRecord, thresholds: Thresholds): AlertD
     followUpAtRisk: acknowledged !== true && wait !== 'tool' && steers.some(({ waiting }) => waiting),
   };
   return earlyAlertFor(silence, thresholds);
+}
+
+/** Only its end shows that a turn did not fail and its client never had an error. Else the retries hid nothing. */
+export function hadOnlyHiddenRetries(turn: Turn): boolean {
+  if (turn.firstError || isFailure(endOf(turn)?.outcome ?? 'open')) return false;
+  return [...turn.faults, ...(turn.subagentFaults ?? [])].some(({ retried, reported }) => retried && !reported);
 }

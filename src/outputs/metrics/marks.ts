@@ -1,5 +1,5 @@
 import { ALERTS, TOLD_WARNINGS, type AlertDefinition } from '../../core/incidents/alerts.js';
-import { alertForEnding, alertForStall } from '../../core/incidents/which-alert.js';
+import { alertForEnding, alertForStall, hadOnlyHiddenRetries } from '../../core/incidents/which-alert.js';
 import type { EventOf, TurnEvent } from '../../core/turns/events.js';
 import { VANISH_AFTER_MS } from '../../core/turns/fold.js';
 import { isFailure, isMissing, underlyingPhase } from '../../core/turns/turn.js';
@@ -18,9 +18,7 @@ const KIND_OF = new Map<AlertDefinition | undefined, IncidentKind>([
 
 function kindOfEnding({ turn, ending }: EventOf<'turn_ended'>): IncidentKind | undefined {
   if (isFailure(ending.outcome)) return KIND_OF.get(alertForEnding(ending));
-  // Only its end shows that the client never had an error. If it had one, the retries hid nothing.
-  const retried = [...turn.faults, ...(turn.subagentFaults ?? [])].filter((fault) => fault.retried);
-  return !turn.firstError && retried.some((fault) => !fault.reported) ? 'hidden_retry' : undefined;
+  return hadOnlyHiddenRetries(turn) ? 'hidden_retry' : undefined;
 }
 
 /** Which of the timestamps that the rules read an event of a top-level turn moves, if any. */

@@ -1,5 +1,5 @@
 import { CAUSE_WORDS } from '../../core/explain/wording.js';
-import { ALERTS, WIDER_ALERTS, TOLD_WARNINGS } from '../../core/incidents/alerts.js';
+import { ALERTS, TOLD_WARNINGS } from '../../core/incidents/alerts.js';
 import { HELD_WAITS } from '../../core/incidents/which-alert.js';
 import { METRICS } from '../metrics/catalogue.js';
 import { anyOf, type Conditions } from './conditions.js';
@@ -71,7 +71,7 @@ export function endingRules(settings: RuleSettings, when: Conditions): Rule[] {
     { alert: ALERTS.authFailing, expr: when.unmended('auth'), next: CAUSE_WORDS.auth.next },
     { alert: ALERTS.usageLimitReached, expr: when.unmended('usage_limit'), next: CAUSE_WORDS.usage_limit.next },
     {
-      alert: WIDER_ALERTS.failingInARow,
+      alert: ALERTS.failingInARow,
       expr: [
         `${when.latest(METRICS.consecutiveFailures)} >= ${settings.failuresInARow}`,
         when.withinADay('timeout', 'auth', 'usage_limit', 'other_failure'),
@@ -95,13 +95,13 @@ export function trendRules(settings: RuleSettings, when: Conditions): Rule[] {
       next: 'Run "turnwatch turns --task {{ $labels.task }}" and look for a cause that the runs share.',
     },
     {
-      alert: WIDER_ALERTS.hiddenRetries,
+      alert: ALERTS.hiddenRetries,
       // The second clause ends the alert under a group's old name, whose samples stay in the day's range.
       expr: `${when.timesInADay('hidden_retry')} >= ${settings.hiddenRetriesPerDay}\nand\n${when.withinADay('hidden_retry')}`,
       next: "Replies are late with no error to show for it. Check OpenAI's status page and any proxy on the way.",
     },
     {
-      alert: WIDER_ALERTS.headroomLow,
+      alert: ALERTS.headroomLow,
       expr: `max without (window) (${when.latest(METRICS.rateLimitUsed)}) >= ${(100 - settings.headroomPercent) / 100}`,
       next: 'Put off scheduled work until the window resets, or raise the limit.',
     },

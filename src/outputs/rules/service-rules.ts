@@ -1,4 +1,4 @@
-import { ALERTS, WIDER_ALERTS } from '../../core/incidents/alerts.js';
+import { ALERTS } from '../../core/incidents/alerts.js';
 import type { Refusal } from '../../ingest/refusals.js';
 import { METRICS } from '../metrics/catalogue.js';
 import { anyOf, type Conditions } from './conditions.js';
@@ -15,28 +15,28 @@ export function serviceRules({ job }: RuleSettings, when: Conditions): Rule[] {
   const doctor = 'Run "turnwatch doctor" on that host.';
   return [
     {
-      alert: WIDER_ALERTS.down,
+      alert: ALERTS.down,
       subject: 'instance',
       expr: `${up} == 0`,
       for: '2m',
       next: "Start the service. If it runs, Prometheus's Targets page has the error: 401 is the password, and 403 is --allowed-host.",
     },
     {
-      alert: WIDER_ALERTS.absent,
+      alert: ALERTS.absent,
       subject: 'job',
       expr: `absent(${up})`,
       for: '5m',
       next: 'Add the scrape job, or print the rules for the name that it has with "turnwatch rules --job".',
     },
     {
-      alert: WIDER_ALERTS.notReading,
+      alert: ALERTS.notReading,
       subject: 'instance',
       expr: `time() - ${METRICS.lastPoll.name} > ${POLL_OVERDUE_SECONDS}\nor\n${when.latest(METRICS.unreadableRoots)} > 0`,
       for: '2m',
       next: `A watched folder is gone or unreadable, or the store cannot be written. ${doctor}`,
     },
     {
-      alert: WIDER_ALERTS.journalsRefused,
+      alert: ALERTS.journalsRefused,
       subject: 'instance',
       expr: when.rose(`${METRICS.refusals.name}{reason=~"${BLINDING_REFUSALS.join('|')}"}`, 'reason'),
       next: "Their turns are not watched. The service's log names the folder and the reason.",
@@ -47,17 +47,17 @@ export function serviceRules({ job }: RuleSettings, when: Conditions): Rule[] {
       for: '4m',
       next: `A stall in this group would not be told. ${doctor}`,
     },
-    { alert: WIDER_ALERTS.groupUnwatched, expr: `${when.latest(METRICS.unwatched)} > 0`, for: '5m', next: doctor },
-    { alert: WIDER_ALERTS.logMissing, expr: `${when.latest(METRICS.logMissing)} > 0`, for: '5m', next: doctor },
+    { alert: ALERTS.groupUnwatched, expr: `${when.latest(METRICS.unwatched)} > 0`, for: '5m', next: doctor },
+    { alert: ALERTS.logMissing, expr: `${when.latest(METRICS.logMissing)} > 0`, for: '5m', next: doctor },
     {
-      alert: WIDER_ALERTS.exportBacklog,
+      alert: ALERTS.exportBacklog,
       subject: 'instance',
       expr: anyOf(`${when.latest(METRICS.exportBacklog)} > 0`, when.rose(METRICS.exportRejected.name)),
       for: '15m',
       next: `The backend is down, or rejects spans. Alerts do not depend on it. ${doctor}`,
     },
     {
-      alert: WIDER_ALERTS.noticeBacklog,
+      alert: ALERTS.noticeBacklog,
       subject: 'instance',
       expr: `sum without (receiver) (${when.latest(METRICS.noticeBacklog)}) > 0`,
       for: '10m',

@@ -1,4 +1,4 @@
-import { ALL_ALERTS as ALERTS } from '../../core/incidents/alerts.js';
+import { ALERTS } from '../../core/incidents/alerts.js';
 import { newIncident, touch } from '../../core/incidents/book.js';
 import { briefOf } from '../../core/incidents/brief.js';
 import { subjectOfSilence } from '../../core/incidents/subjects.js';
@@ -75,7 +75,8 @@ function carryOpenIncidents(database: Statements): void {
     incident.headline = ': a turn has gone silent';
     touch(incident, source.groupId);
     saveIncident(database, incident);
-    database.run('UPDATE notices SET incident = ? WHERE incident = ?', incident.id, turn.id);
+    const adopt = `UPDATE notices SET incident = ?1, body = json_set(body, '$.incidentId', ?1) WHERE incident = ?2`;
+    database.run(adopt, incident.id, turn.id);
     const silence = { since: silentSince, paged: alert === ALERTS.followUpWaiting ? undefined : alert.name };
     memories.turns.set(brief.key, { subject, brief, silence, warned: true, told: true });
   }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { generatedFiles } from '../../../scripts/generate/files.js';
 import { RULE_CASES } from '../../../scripts/generate/rule-tests.js';
-import { ALERTS, WIDER_ALERTS } from '../../../src/core/incidents/alerts.js';
+import { ALERTS } from '../../../src/core/incidents/alerts.js';
 import { WARNINGS } from '../../../src/core/turns/turn.js';
 import { CAUSES } from '../../../src/journal/format.js';
 import { DEFAULT_RULE_SETTINGS } from '../../../src/outputs/rules/settings.js';
@@ -20,7 +20,7 @@ test.each(Object.entries(generatedFiles()))('%s is what "npm run generate" write
 });
 
 test('every defined alert has one rule', () => {
-  const defined = [...Object.values(ALERTS), ...Object.values(WIDER_ALERTS)].map(({ name }) => name);
+  const defined = Object.values(ALERTS).map(({ name }) => name);
   expect(names.toSorted()).toEqual(defined.toSorted());
 });
 

@@ -66,7 +66,7 @@ export function conditionWording(scene: Scene): Wording {
 const CLEARED: Record<string, string> = {
   not_picked_up: 'messages are being picked up again',
   group_blind: 'turnwatch is no longer blind to this group',
-  log_missing: "Codex's log is no longer missing",
+  log_missing: "no recent turn has run without Codex's log",
   export_backlog: 'traces are reaching the backend again',
   headroom_low: 'the rate limit has room again',
 };

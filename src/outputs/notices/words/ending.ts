@@ -1,5 +1,5 @@
 import { CAUSE_WORDS, plural, sentence, WAITING_FOR } from '../../../core/explain/wording.js';
-import { alertNamed, ALL_ALERTS as ALERTS } from '../../../core/incidents/alerts.js';
+import { alertNamed, ALERTS } from '../../../core/incidents/alerts.js';
 import { failuresIn, hasAnswered, type TurnBrief } from '../../../core/incidents/incident.js';
 import { isFailure } from '../../../core/turns/turn.js';
 import { listWords, restartCommand, spanWords, timeWords } from './phone.js';
