@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import type { Clock } from '../clock.js';
 import { DEFAULT_LIMITS, type Thresholds } from '../core/incidents/alerts.js';
 import { Book, COMEBACK_MS, HOUR_MS, MINUTE_MS } from '../core/incidents/book.js';
-import { keyOf } from '../core/incidents/brief.js';
+import { keyOf, placeOf } from '../core/incidents/brief.js';
 import { forget, review } from '../core/incidents/closing.js';
 import { Conditions, type Condition } from '../core/incidents/conditions.js';
 import { Follower } from '../core/incidents/follow.js';
@@ -95,6 +95,7 @@ export class IncidentWatch implements Consumer {
     const lookingSince = Math.max(now - MISSED_AFTER_MS, this.options.startedAt <= now ? this.options.startedAt : 0);
     const ledgerIsCurrent = this.options.queuesRead() || monotonic - at.began > QUEUES_READ_WITHIN_MS;
     const looking = this.polled && ledgerIsCurrent && monotonic - at.looked >= LOOK_EVERY_MS;
+    this.follower.judgeKilled((turn) => this.waiting.ofTurn(...placeOf(turn)).some(({ advice }) => advice !== 'wait'));
     if (looking) this.lookAtQueues();
     this.store(({ time, incidentId }) => {
       if (time >= lookingSince) return false;

@@ -48,7 +48,9 @@ export function stepWhileSilent(phase: Phase): string {
 }
 
 /** What to do about an open turn's silence, given all that is known of it. */
-export function stepForOpenTurn(record: TurnRecord): string {
+export function stepForOpenTurn(
+  record: Pick<TurnRecord, 'phase' | 'subagentPhase' | 'finalAnswerCame' | 'acknowledged'>,
+): string {
   const phase = record.subagentPhase ?? record.phase ?? 'model';
   if (phase === 'tool' && record.finalAnswerCame)
     return 'The answer is complete, but Codex has not ended the turn. Do not repeat the prompt: the work is done.';

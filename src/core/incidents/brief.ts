@@ -1,6 +1,8 @@
-import { diagnose } from '../explain/diagnosis.js';
+import { failureWords } from '../explain/failure.js';
+import { warningWords } from '../explain/warnings.js';
 import { messageCount } from '../messages/entry.js';
-import { recordOf } from '../turns/record.js';
+import { recordOf, type TurnRecord } from '../turns/record.js';
+import { hasAnsweredAll } from '../turns/replies.js';
 import { silenceOf } from '../turns/silence.js';
 import type { Source } from '../turns/source.js';
 import { endOf, isFailure, isMissing, isWaiting, underlyingPhase, workFollowed, type Turn } from '../turns/turn.js';
@@ -9,6 +11,15 @@ import type { TurnBrief } from './incident.js';
 
 export function keyOf({ run }: Pick<Source, 'run'>, { serial }: Turn): string {
   return `${run}/${serial}`;
+}
+
+export function placeOf({ key }: TurnBrief): [run: number, serial: number] {
+  return key.split('/').map(Number) as [number, number];
+}
+
+function wordsOf(record: TurnRecord): TurnBrief['words'] {
+  const warnings = Object.fromEntries(record.warnings.map((kind) => [kind, warningWords(kind, record)]));
+  return { ...warnings, failure: failureWords(record) ?? undefined };
 }
 
 /** `now` is on the run's clock, and `time` is the same moment as a wall time. */
@@ -31,9 +42,11 @@ export function briefOf(turn: Turn, source: Source, now: number, time: number, d
     time,
     outcome: end?.outcome ?? 'open',
     cause: end?.cause ?? null,
-    httpStatus: end?.status ?? null,
+    detail: end?.detail,
     phase,
     wait: phase === 'subagent' ? underlyingPhase({ phase, subagentPhase }) : phase,
+    hook: turn.wait.hook ?? null,
+    finalAnswerCame: hasAnsweredAll(turn),
     silenceSeconds: seconds(silenceOf(turn, now)),
     secondsLeft: !end && turn.deadline !== undefined && turn.deadline > now ? seconds(turn.deadline - now) : null,
     acknowledged: request?.acknowledged === undefined ? null : request.acknowledged !== null,
@@ -42,6 +55,6 @@ export function briefOf(turn: Turn, source: Source, now: number, time: number, d
     followUpsAtRisk: messageCount(turn.steers.filter((steer) => steer.fate === 'pending' || isWaiting(steer))),
     followUpsMissing: messageCount(turn.steers.filter(isMissing)),
     warnings: turn.warnings.map(({ kind }) => kind),
-    nextStep: troubled ? diagnose(recordOf(turn, now)).nextStep : null,
+    words: troubled ? wordsOf(recordOf(turn, now)) : {},
   };
 }

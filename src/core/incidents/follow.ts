@@ -19,6 +19,8 @@ const OF_INTEREST = new Set(['stall_ended', 'startup_succeeded', 'turn_settled',
 export class Follower {
   /** What to add to a time on the run's clock to get the wall time, for each turn that has been seen running. */
   private readonly offsets = new WeakMap<Turn, number>();
+  /** Turns whose container died in this step. Whether that is trouble is for the ledger to say. */
+  private readonly killed = new Map<string, TurnBrief>();
 
   constructor(
     private readonly book: Book,
@@ -58,6 +60,18 @@ export class Follower {
     else if (alive && early) warnEarly(book, brief, turn.lastProgress, early);
   }
 
+  /**
+   * Call it once the ledger has the step's turns. NanoClaw delivers a dead container's prompt again, so such a turn is
+   * trouble only if it has left somebody something to do. If the prompt is never picked up, that is told in its turn.
+   */
+  judgeKilled(needsSomeone: (turn: TurnBrief) => boolean): void {
+    for (const [key, turn] of this.killed) {
+      if (this.book.memories.turns.get(key)?.silence || needsSomeone(turn)) turnEnded(this.book, turn);
+      else this.book.memories.turns.delete(key);
+    }
+    this.killed.clear();
+  }
+
   /** A turn is dated when it begins. If the wall clock jumps or the host sleeps after that, its dates are off. */
   private timeOf({ turn, at, time }: TurnEvent): number {
     const seen = at + (this.offsets.get(turn) ?? time - at);
@@ -67,7 +81,7 @@ export class Follower {
   private apply(event: TurnEvent, brief: TurnBrief): void {
     const { book } = this;
     const { turn } = event;
-    const running = { ...brief, outcome: 'open', cause: null, nextStep: null } as const;
+    const running = { ...brief, outcome: 'open', cause: null } as const;
     switch (event.type) {
       case 'stall_ended': {
         // A stall can pass the threshold and end between two polls, as one over SSE does. It is told all the same.
@@ -82,13 +96,17 @@ export class Follower {
         silenceOver(book, running);
         return book.memories.turns.delete(brief.key);
       case 'turn_settled':
-        turnEnded(book, brief);
+        if (brief.outcome === 'vanished' && brief.inSession && turn.prompt.messages.length > 0)
+          this.killed.set(brief.key, brief);
+        else turnEnded(book, brief);
         if (hadOnlyHiddenRetries(turn)) retriedUnseen(book, brief);
         return;
       case 'warned':
-        if (isSettled(turn)) tellWarnings(book, brief, [event.warning.kind]);
+        // The other warnings are known by the time that the turn has ended, and are told then.
+        if (event.warning.kind === 'answer_dropped' && isSettled(turn)) tellWarnings(book, brief, ['answer_dropped']);
         return;
       default:
+        this.killed.delete(brief.key);
         return endingRetracted(book, running);
     }
   }

@@ -1,5 +1,6 @@
-import type { Cause } from '../../journal/format.js';
-import type { Outcome, Phase } from '../turns/turn.js';
+import type { Cause, Detail as CauseDetail } from '../../journal/format.js';
+import type { Words } from '../explain/failure.js';
+import type { Outcome, Phase, WarningKind } from '../turns/turn.js';
 import type { AlertDefinition } from './alerts.js';
 
 // Everything here is plain data, and is stored as it stands. Times are wall times, in milliseconds.
@@ -22,10 +23,12 @@ export interface TurnBrief {
   time: number;
   outcome: Outcome;
   cause: Cause | null;
-  httpStatus: number | null;
+  detail?: CauseDetail;
   phase: Phase;
   /** The phase or, if that is a sub-agent, what the sub-agent waits for. */
   wait: Phase;
+  hook: string | null;
+  finalAnswerCame: boolean;
   silenceSeconds: number;
   secondsLeft: number | null;
   /** Whether the upstream has acknowledged the request in flight. Null where that cannot be seen. */
@@ -35,9 +38,9 @@ export interface TurnBrief {
   worked: boolean;
   followUpsAtRisk: number;
   followUpsMissing: number;
-  warnings: string[];
-  /** Once it has ended badly: what to do, in the words of its diagnosis. */
-  nextStep: string | null;
+  warnings: WarningKind[];
+  /** Once it has ended, the words of its diagnosis: for its failure, and for each of its warnings. */
+  words: Partial<Record<'failure' | WarningKind, Words>>;
 }
 
 /** Troubles of turns, which end when turns are answered again. */
@@ -71,7 +74,7 @@ export interface Detail {
   why?: string;
   remedy?: string;
   task?: string;
-  warning?: string;
+  warning?: WarningKind;
   count?: number;
   cause?: Cause | null;
   turnId?: string | null;

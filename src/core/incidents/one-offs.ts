@@ -1,4 +1,4 @@
-import { isFailure } from '../turns/turn.js';
+import { isFailure, type WarningKind } from '../turns/turn.js';
 import { alertNamed, ALERTS, TOLD_WARNINGS, type AnyAlert } from './alerts.js';
 import { COMEBACK_MS, DAY_MS, touch, type Book } from './book.js';
 import type { Detail, Incident, NewsKind, OneOffKind, TurnBrief } from './incident.js';
@@ -23,6 +23,7 @@ function newsKindOf({ kind, latestTurn }: Incident): NewsKind {
 /** Tells of something that is already over. Repeats wait for one notice ten minutes later, unless a message is lost. */
 export function tellOnce(book: Book, { kind, alert, groupId, time, turn, detail }: OneOff): void {
   const key = [kind, groupId, detail?.warning ?? []].flat().join('/');
+  if (kind === 'warning' && book.incidents.get(key)?.latestTurn?.key === turn?.key) return;
   const incident = book.trouble({ key, kind }, alert, time);
   touch(incident, groupId);
   Object.assign(incident, { latestTurn: turn, detail, turns: incident.turns + (turn ? 1 : 0) });
@@ -48,7 +49,7 @@ export function tellLoss(book: Book, turn: TurnBrief): void {
 }
 
 /** Returns whether a notice now covers the way in which the turn ended, and so its messages too. */
-export function tellWarnings(book: Book, turn: TurnBrief, warnings: string[] = turn.warnings): boolean {
+export function tellWarnings(book: Book, turn: TurnBrief, warnings: WarningKind[] = turn.warnings): boolean {
   const { groupId, time } = turn;
   let covered = isFailure(turn.outcome);
   for (const warning of TOLD_WARNINGS.filter((kind) => warnings.includes(kind))) {

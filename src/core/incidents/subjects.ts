@@ -37,6 +37,7 @@ export function subjectOfFailure(turn: TurnBrief): Subject {
   const { cause, groupId, conversation } = turn;
   if (turn.drill) return ownSubject(turn);
   if (cause === 'silence') return subjectOfSilence(turn);
-  if (cause && THREAD.includes(cause)) return { key: `thread/${conversation}/${cause}`, kind: 'thread', conversation };
+  if (THREAD.includes(cause ?? '') || turn.detail === 'session_budget')
+    return { key: `thread/${conversation}/${cause}`, kind: 'thread', conversation };
   return sharedSubject(cause) ?? { key: `group/${groupId}/${cause}`, kind: 'group' };
 }

@@ -1,4 +1,4 @@
-import type { Cause } from '../../journal/format.js';
+import type { Cause, Detail } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
 import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
 import { endOf, isFailure, isMissing, type Outcome, type Phase, type Turn } from '../turns/turn.js';
@@ -12,15 +12,17 @@ export const HELD_WAITS: readonly Phase[] = ['review', 'safety_check'];
 export interface EndingFacts {
   outcome: Outcome;
   cause: Cause | null;
+  detail?: Detail | null;
   warnings?: readonly string[];
   /** Follow-ups that were lost or got no answer. */
   messagesMissing?: number;
 }
 
 export function alertForEnding(ending: EndingFacts): AlertDefinition | undefined {
-  const { outcome, cause, warnings = [], messagesMissing = 0 } = ending;
+  const { outcome, cause, detail, warnings = [], messagesMissing = 0 } = ending;
   if (cause === 'auth') return ALERTS.authFailing;
-  if (cause === 'usage_limit') return ALERTS.usageLimitReached;
+  // A thread's own budget is no limit of the account's.
+  if (cause === 'usage_limit' && detail !== 'session_budget') return ALERTS.usageLimitReached;
   if (outcome === 'timeout') return ALERTS.turnTimedOut;
   if (isFailure(outcome)) return ALERTS.turnFailed;
   if (TOLD_WARNINGS.some((kind) => warnings.includes(kind))) return ALERTS.turnWarning;
@@ -64,7 +66,8 @@ export function earlyAlertFor(silence: SilenceFacts, thresholds: Thresholds): Al
 /** The alert that a turn is, whether it is open or has ended. A healthy turn is none. */
 export function alertForTurn(record: TurnRecord, thresholds: Thresholds): AlertDefinition | undefined {
   const { outcome, steers, silenceSeconds, acknowledged } = record;
-  if (outcome !== 'open') return alertForEnding({ ...record, messagesMissing: steers.filter(isMissing).length });
+  if (outcome !== 'open')
+    return alertForEnding({ ...record, detail: record.causeDetail, messagesMissing: steers.filter(isMissing).length });
   const wait = record.subagentPhase ?? record.phase ?? 'model';
   if (silenceSeconds >= thresholds.silentAfterSeconds || record.stalls.at(-1)?.recovered === false)
     return alertForStall(wait);

@@ -23,7 +23,13 @@ async function runTask(bot: Bot, queue: Queue, end: (journal: Journal) => Journa
   const row = queue.schedule('daily-report');
   queue.acknowledge(row, 'processing');
   await bot.pass(1);
-  bot.query(queue, (journal) => end(journal.add({ type: 'prompt', messages: [], task: true }).start()).stop());
+  bot.query(queue, (journal) => {
+    Object.assign(
+      journal.start().facts.find(({ type }) => type === 'input')!,
+      { task: true },
+    );
+    end(journal).stop();
+  });
   queue.acknowledge(row, 'completed');
   queue.sync();
   await bot.pass(6);
@@ -38,13 +44,13 @@ test('the page leads with who waits and what to do, and has the real command, th
   expect(textsOf(bot)[1]!.split('\n')).toEqual([
     'Family: a turn has been silent for over 30 s',
     '2 messages (sent HH:MM) are waiting for an answer.',
-    'Wait, or restart the group.',
+    expect.stringContaining('Wait, or restart the group'),
     'A restart can lose 1 follow-up.',
     'ncl groups restart --id ag-1',
     "Silent for 30 s, waiting for the model. NanoClaw's timer ends the turn in 10 min.",
     `turnwatch show ${journal.turn}`,
   ]);
-  expect(textsOf(bot)[2]).toContain('1 message (sent HH:MM) never reached the agent: send it again.');
+  expect(textsOf(bot)[2]).toContain('1 follow-up (sent HH:MM) never reached the agent: send it again.');
   expect(textsOf(bot)[2]).toContain('1 message (sent HH:MM) reached the agent but got no answer: ask again.');
   const { sendAgain } = bot.service.lookup.find(journal.turn).record;
   expect([noticesOf(bot)[2]!.messagesMissing, sendAgain.flatMap(({ messages }) => messages).length]).toEqual([2, 2]);
@@ -60,26 +66,34 @@ test('with a public address, the link stands in for the command', async () => {
   expect(lines).toContain('pnpm exec tsx setup/index.ts --step provider-auth codex');
 });
 
-test.each([5, 70])(
-  'a killed container whose prompt is answered %i s later is never told as unanswered',
-  async (later) => {
-    const bot = new Bot();
-    const queue = bot.queue();
-    const transfer = claimed(queue);
-    bot.query(queue, (journal) => journal.start([transfer]).tool());
-    await bot.pass(later);
-    bot.query(queue, (journal) => journal.start([transfer]).at(3).complete());
-    await bot.pass(4);
-    queue.acknowledge(transfer, 'completed');
-    await bot.pass(70);
-    expect(textsOf(bot).join('\n')).not.toMatch(/no answer|send it again|ask again/);
-    expect(textsOf(bot)[0]).toMatch(/do not repeat it\.|is waiting for an answer\./);
-    expect(noticesOf(bot)).toMatchObject([
-      { severity: 'warning', messagesMissing: 0 },
-      { closes: true, message: expect.stringContaining('Nobody is waiting for an answer.') },
-    ]);
-  },
-);
+test.each([5, 70])('a killed container whose prompt is answered %i s later is no news', async (later) => {
+  const bot = new Bot();
+  const queue = bot.queue();
+  const transfer = claimed(queue);
+  bot.query(queue, (journal) => journal.start([transfer]).tool());
+  await bot.pass(later);
+  bot.query(queue, (journal) => journal.start([transfer]).at(3).complete());
+  await bot.pass(4);
+  queue.acknowledge(transfer, 'completed');
+  await bot.pass(70);
+  expect([bot.records().map(({ outcome }) => outcome), bot.sent]).toEqual([['completed', 'vanished'], []]);
+});
+
+test('a restart after a page is told with what it cost: the follow-up, and not the prompt', async () => {
+  const bot = new Bot(SCALED);
+  const queue = bot.queue();
+  const [prompt, followUp] = [claimed(queue), queue.send('MARK_TEXT')];
+  queue.acknowledge(followUp, 'completed');
+  bot.query(queue, (journal) => journal.start([prompt]).steer([followUp]).until(35));
+  await bot.pass(36);
+  bot.query(queue, (journal) => journal.start([prompt]).at(3).complete());
+  await bot.pass(5);
+  expect(noticesOf(bot).slice(2)).toMatchObject([
+    { kind: 'ended', messagesMissing: 1, message: expect.stringContaining('never reached the agent: send it again') },
+    { closes: true, message: expect.stringContaining('see whether it still needs sending') },
+  ]);
+  expect(textsOf(bot).join('\n')).not.toMatch(/no answer|ask again/);
+});
 
 test('a message that the agent acted on before the failure is not to be sent again unchecked', async () => {
   const bot = new Bot();

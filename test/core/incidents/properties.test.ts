@@ -95,8 +95,9 @@ function play(steps: Step[], restartBefore: (index: number) => boolean) {
     else if (act === 'page') page(book, open, 0);
     else if (act === 'progress') silenceOver(book, open);
     else if (act === 'vanish') end('vanished', 'other');
-    else if (act === 'revive') { if (current.vanished) endingRetracted(book, open); }
-    else {
+    else if (act === 'revive') {
+      if (current.vanished) endingRetracted(book, open);
+    } else {
       end(
         act === 'fail' ? 'abandoned' : act === 'complete' ? 'completed' : 'interrupted',
         act === 'fail' ? cause : null,

@@ -1,9 +1,10 @@
-import { CAUSE_WORDS, plural, sentence, WAITING_FOR } from '../../../core/explain/wording.js';
+import { plural, sentence } from '../../../core/explain/wording.js';
 import { alertNamed, ALERTS } from '../../../core/incidents/alerts.js';
 import { failuresIn, hasAnswered, type TurnBrief } from '../../../core/incidents/incident.js';
 import { isFailure } from '../../../core/turns/turn.js';
 import { listWords, restartCommand, spanWords, timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
+import { safely } from './waiting.js';
 import { warningWording } from './warning.js';
 
 /** NanoClaw keeps the credentials in OneCLI's vault, and its sign-in does nothing while the old ones are there. */
@@ -14,15 +15,18 @@ const SIGN_IN_TO_NANOCLAW = [
   'pnpm exec tsx setup/index.ts --step provider-auth codex',
 ];
 
+const WITH_THE_FAILURE = ['never_closed', 'answer_dropped', 'hook_blocked', 'review_denied'] as const;
+
 /** Why a turn failed, as a clause. */
-function whyOf({ outcome, cause, httpStatus, wait, silenceSeconds }: TurnBrief): string {
-  const silence = `it was silent for ${spanWords(silenceSeconds)}, ${WAITING_FOR[wait]}`;
-  if (cause && cause !== 'other' && cause !== 'silence')
-    return CAUSE_WORDS[cause].what + (httpStatus && httpStatus >= 400 ? ` (HTTP ${httpStatus})` : '');
-  if (outcome === 'vanished') return 'it was cut short, as when a container is killed or restarted';
-  if (outcome === 'crashed') return 'Codex exited by itself';
-  if (cause === 'silence') return silence;
-  return outcome === 'abandoned' ? 'the client stopped Codex' : CAUSE_WORDS.other.what;
+function whyOf(turn: TurnBrief): string {
+  const { outcome, cause, silenceSeconds, words } = turn;
+  const unexplained = cause === 'other' || cause === 'silence';
+  if (unexplained && outcome === 'vanished') return 'it was cut short, as when a container is killed or restarted';
+  if (unexplained && outcome === 'crashed') return 'Codex exited by itself';
+  const silence =
+    cause === 'silence' || cause === 'idle_timeout' ? `after ${spanWords(silenceSeconds)} of silence` : '';
+  if (cause === 'silence') return `${silence}, ${words.failure?.what}`;
+  return [words.failure?.what, silenceSeconds >= 1 && silence].filter(Boolean).join(', and it ended ');
 }
 
 export function resetWords({ limit, now }: Scene): string | undefined {
@@ -31,14 +35,14 @@ export function resetWords({ limit, now }: Scene): string | undefined {
 }
 
 function stepsFor(scene: Scene, turn: TurnBrief): Wording['body'] {
-  const { cause, nanoclaw, inSession, nextStep, groupId } = turn;
-  if (cause === 'auth' && nanoclaw) return SIGN_IN_TO_NANOCLAW;
-  if (cause === 'auth')
-    return ['Every turn fails until you run "codex login" where Codex runs, or replace its API key.'];
+  const { cause, detail, nanoclaw, inSession, words, groupId } = turn;
+  const step = safely(scene, words.failure?.next);
+  if (cause === 'auth' && nanoclaw) return [detail && step, ...SIGN_IN_TO_NANOCLAW];
+  if (cause === 'auth') return [step, 'To sign in, run this where Codex runs: codex login'];
   const full = (scene.limit?.usedPercent ?? 0) >= 100 - scene.settings.headroomPercent;
-  const reset = cause === 'usage_limit' && full ? resetWords(scene) : undefined;
+  const reset = cause === 'usage_limit' && !detail && full ? resetWords(scene) : undefined;
   if (reset) return [`${reset} Every turn fails until then, unless you raise it.`];
-  return [nextStep, inSession && /restart the group/i.test(nextStep ?? '') && restartCommand(groupId)];
+  return [step, inSession && /restart the group/i.test(step) && restartCommand(groupId)];
 }
 
 function taskWords({ tasks }: Scene, { id, byTask }: TurnBrief): string | false {
@@ -65,7 +69,9 @@ function failureWording(scene: Scene, turn: TurnBrief): Wording {
       ...(alert === ALERTS.authFailing || alert === ALERTS.usageLimitReached
         ? [...stepsFor(scene, turn), `${when}.`]
         : [`${several ? `The last, at ${at}` : when}: ${whyOf(turn)}.`, ...stepsFor(scene, turn)]),
-      turn.warnings.includes('never_closed') && 'Its final answer had come, so the work is done.',
+      ...WITH_THE_FAILURE.flatMap((kind) => turn.words[kind] ?? []).map(
+        ({ what, next }) => `${sentence(what)} ${safely(scene, next)}`,
+      ),
       taskWords(scene, turn),
     ],
   };

@@ -1,23 +1,20 @@
-import { stepWhileSilent } from '../../../core/explain/waits.js';
-import { plural, WAITING_FOR } from '../../../core/explain/wording.js';
+import { stepForOpenTurn, waitingFor } from '../../../core/explain/waits.js';
+import { plural } from '../../../core/explain/wording.js';
 import { alertNamed } from '../../../core/incidents/alerts.js';
 import { failuresIn, type TurnBrief } from '../../../core/incidents/incident.js';
 import { restartCommand, spanWords, timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
 
-function waitWords({ phase, wait }: TurnBrief): string {
-  return phase === wait ? WAITING_FOR[wait] : `${WAITING_FOR[phase]}, which is ${WAITING_FOR[wait]}`;
+function waitWords({ phase, wait, hook }: TurnBrief): string {
+  return waitingFor({ phase, subagentPhase: phase === wait ? null : wait, hook });
 }
 
 /** A dead stream and a thinking model look alike once the request has been acknowledged. */
-function stepFor({ wait, acknowledged, lastFrameSeconds, nanoclaw }: TurnBrief): string {
-  if (wait !== 'model' && wait !== 'compaction') return stepWhileSilent(wait);
-  const restart = nanoclaw ? 'restart the group' : 'stop the turn and begin it again';
-  if (acknowledged === null) return `Wait, or ${restart}.`;
-  if (!acknowledged)
-    return `OpenAI has not acknowledged the request, so the connection is probably dead. Wait for Codex to retry, or ${restart} to try now.`;
+function requestWords({ acknowledged, lastFrameSeconds }: TurnBrief): string | false {
+  if (acknowledged === null) return false;
+  if (!acknowledged) return 'OpenAI has not acknowledged the request, so the connection is most likely dead.';
   const frame = lastFrameSeconds === null ? '' : `, and its last frame came ${spanWords(lastFrameSeconds)} ago`;
-  return `The model may be thinking: OpenAI acknowledged the request${frame}. Wait if you can, or else ${restart}.`;
+  return `The model may be thinking: OpenAI acknowledged the request${frame}.`;
 }
 
 /** The command, after what it can cost. */
@@ -41,16 +38,20 @@ export function silenceWording(scene: Scene): Wording {
   // A drill has a shorter threshold of its own.
   const silentAfterSeconds = Math.min(settings.silentAfterSeconds, Math.max(1, Math.floor(turn.silenceSeconds)));
   const groups = count > 1 && current ? silent : [turn];
-  const title = alertNamed(news.alert!).summary(who(scene, groups), { ...settings, silentAfterSeconds });
+  const overtaken = news.kind === 'unacknowledged' && turn.acknowledged === true;
+  const title = overtaken
+    ? `${who(scene, groups)}: OpenAI was slow to acknowledge a request`
+    : alertNamed(news.alert!).summary(who(scene, groups), { ...settings, silentAfterSeconds });
   const silence = `${spanWords(turn.silenceSeconds)}, ${waitWords(turn)}`;
   if (!current) return { title, body: [`It was silent for ${silence}, until ${timeWords(turn.time, now)}.`] };
 
-  const step = stepFor(turn);
+  const step = stepForOpenTurn({ ...turn, subagentPhase: turn.wait });
   const timer = `${turn.nanoclaw ? 'NanoClaw' : 'The client'}'s timer ends the turn in`;
   const [others, failures] = [silent.length - 1, failuresIn(incident)];
   return {
     title,
     body: [
+      (news.kind !== 'unacknowledged' || overtaken) && requestWords(turn),
       step,
       ...(turn.inSession && /restart the group/i.test(step) ? restartLines(turn) : []),
       `Silent for ${silence}.${turn.secondsLeft === null ? '' : ` ${timer} ${spanWords(turn.secondsLeft)}.`}`,

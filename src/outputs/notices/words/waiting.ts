@@ -1,7 +1,7 @@
 import { plural } from '../../../core/explain/wording.js';
 import type { Entry } from '../../../core/messages/entry.js';
 import { entryWords, reasonWords } from '../../../core/messages/words.js';
-import { listWords, timeWords } from './phone.js';
+import { listWords, spanWords, timeWords } from './phone.js';
 import type { Scene } from './scene.js';
 
 // Who is waiting, and what to do about each message. It all comes from the ledger.
@@ -9,7 +9,7 @@ import type { Scene } from './scene.js';
 const MAX_LINES = 5;
 const MAX_QUOTES = 5;
 
-/** Messages that one sentence can speak of. Those that someone must act on come first, and then the newest. */
+/** Messages that one sentence can speak of. Those that someone must act on come first. If room is short, the oldest are left out. */
 function alike(entries: Entry[]): Entry[][] {
   const sets = new Map<string, Entry[]>();
   for (const entry of entries) {
@@ -20,7 +20,8 @@ function alike(entries: Entry[]): Entry[][] {
   const urgency = ([first]: Entry[]): number => (first!.advice === 'wait' ? 0 : 1);
   return [...sets.values()]
     .sort((a, b) => urgency(b) - urgency(a) || b.at(-1)!.sentAt - a.at(-1)!.sentAt)
-    .slice(0, MAX_LINES);
+    .slice(0, MAX_LINES)
+    .sort((a, b) => urgency(b) - urgency(a) || entries.indexOf(a[0]!) - entries.indexOf(b[0]!));
 }
 
 export function toQuote(entries: Entry[]): Entry[] {
@@ -42,12 +43,24 @@ export function waitingLines(scene: Scene): string[] {
   const lines = sets.flatMap((set) => {
     const times = listWords([...new Set(set.map(({ sentAt }) => timeWords(sentAt, now)))], 'other times');
     const group = incident.groups.length > 1 ? ` in ${set[0]!.group}` : '';
+    const noun = set.every(({ followUp }) => followUp) ? 'follow-up' : 'message';
+    const overdue = set.length === 1 && set[0]!.reason === 'not_picked_up';
+    const ago = overdue ? `, ${spanWords((now - set[0]!.sentAt) / 1000)} ago` : '';
     const quoted = set.flatMap((entry) => {
       const quote = quotes.get(entry);
       return quote ? `• ${quote.sender ?? 'Someone'}, ${timeWords(entry.sentAt, now)}: “${quote.text}”` : [];
     });
-    return [`${plural(set.length, 'message')}${group} (sent ${times}) ${fateOf(set)}.`, ...quoted];
+    return [`${plural(set.length, noun)}${group} (sent ${times}${ago}) ${fateOf(set)}.`, ...quoted];
   });
   const others = counts.reduce((sum, { count }) => sum + count, 0) - sets.flat().length;
   return others > 0 ? [...lines, `${others} more ${others === 1 ? 'is' : 'are'} waiting: turnwatch waiting`] : lines;
+}
+
+/** Beside a message that may have been acted on, even a general "try again" would be advice to repeat the work. */
+export function safely({ entries }: Scene, step: string = ''): string {
+  if (!entries.some(({ advice }) => advice === 'check_first')) return step;
+  return step
+    .split(/(?<=\.) /)
+    .filter((part) => !/^(try|ask) again/i.test(part))
+    .join(' ');
 }

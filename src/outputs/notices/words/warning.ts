@@ -1,7 +1,9 @@
+import { sentence } from '../../../core/explain/wording.js';
 import type { TOLD_WARNINGS } from '../../../core/incidents/alerts.js';
 import type { TurnBrief } from '../../../core/incidents/incident.js';
 import { timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
+import { safely } from './waiting.js';
 
 const HEADLINES: Record<(typeof TOLD_WARNINGS)[number], string> = {
   answer_dropped: "NanoClaw dropped the agent's answer",
@@ -15,11 +17,12 @@ const HEADLINES: Record<(typeof TOLD_WARNINGS)[number], string> = {
 export function warningWording(scene: Scene, turn: TurnBrief): Wording {
   const { incident, now } = scene;
   const warning = incident.detail!.warning as keyof typeof HEADLINES;
+  const words = turn.words[warning];
   const at = timeWords(turn.time, now);
   return {
     title: `${who(scene)}: ${HEADLINES[warning]}`,
     body: [
-      turn.nextStep,
+      words && `${sentence(words.what)} ${safely(scene, words.next)}`,
       incident.turns > 1
         ? `It has happened in ${incident.turns} turns since ${timeWords(incident.beganAt, now)}, the last at ${at}.`
         : `It happened at ${at}.`,
