@@ -76,6 +76,10 @@ export class GroupWatch {
     return undefined;
   }
 
+  get hasSetAside(): boolean {
+    return [...this.refused].some(({ refused }) => refused === 'set_aside');
+  }
+
   /** Checks the next few entries for changes. A small group is checked whole. */
   sweep(checks: number): void {
     for (this.credit += checks; this.credit >= 1; this.credit--) {

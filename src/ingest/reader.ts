@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, real
 import { refusalFor, type Refusal } from './refusals.js';
 
 /** Small enough that one group's chunk never holds up another's for long. */
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 const FINGERPRINT_BYTES = 128;
 const MAX_FILE_BYTES = 1024 ** 3;
 const LF = 0x0a;

@@ -12,6 +12,7 @@ const ACTIVE_WITHIN_MS = 24 * 3600_000;
 const SLACK_MS = 60_000;
 const SESSIONS_EXAMINED = 20;
 const JOURNALS_EXAMINED = 20;
+const FACTS_EXAMINED = 400;
 
 export interface Coverage extends Group {
   state: 'idle' | 'watched' | 'unwatched' | 'switched_off';
@@ -81,7 +82,8 @@ async function groupCoverage(folder: string, group: Group, ignoreBefore: number,
   if (!journal || journal.at < ignoreBefore) return { ...group, state: 'idle' };
 
   const chunk = readChunk(journal.path, START);
-  const facts = typeof chunk === 'string' ? [] : chunk.lines.flatMap((line) => parseFact(line) ?? []);
+  const facts =
+    typeof chunk === 'string' ? [] : chunk.lines.slice(0, FACTS_EXAMINED).flatMap((line) => parseFact(line) ?? []);
   const types = new Set(facts.map(({ type }) => type));
   if (types.has('disabled')) return { ...group, state: 'switched_off' };
   return {

@@ -121,6 +121,11 @@ function warningsOf(status: Status): Warning[] {
       troubles.failures().map(({ part, message }) => (ESSENTIAL.has(part) ? null : message)),
     ),
     ...status.ledgerWarnings(),
+    ...each(
+      'failure',
+      tailer.groups().flatMap((group) => (group.hasSetAside ? group.name() : [])),
+      'has a journal that ran into a bug in turnwatch, and whose later turns are missing',
+    ),
     ...thresholdWarnings(status),
     ...each(
       'log_missing',

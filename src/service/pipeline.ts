@@ -19,8 +19,8 @@ import { Runs, type TrackedRun } from './runs.js';
 import type { SetAside } from './set-aside.js';
 import type { Troubles } from './troubles.js';
 
-/** Reading gives way to requests after this long. Storing what was read takes about as long again. */
-const SLICE_MS = 10;
+/** Reading gives way to requests after this long. Storing what was read takes about half as long again. */
+const SLICE_MS = 20;
 /** After this the service counts as caught up regardless, so that one group's endless files hold up no summary. */
 const CATCH_UP_WITHIN_MS = 20_000;
 /** Codex's log can trail the end of a turn. */

@@ -1,8 +1,9 @@
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { factsIn, offlineCodex, recordsIn } from '../support/codex.js';
 import { ROOT, tempDir, write } from '../support/files.js';
-import { BUN, CODEX, run, start } from '../support/processes.js';
+import { BUN, CODEX, run, start, until } from '../support/processes.js';
 
 describe.each([
   ['Node', process.execPath],
@@ -34,6 +35,20 @@ describe.each([
         steers: [{ fate: expect.stringMatching(/lost|unanswered/) }],
       },
     ]);
+  });
+
+  test('carries an open turn on in a new file when its folder is deleted', async () => {
+    const { standIn, env } = await offlineCodex({ replies: [{ kind: 'silence' }] });
+    const journals = tempDir();
+    const folder = join(journals, 'family');
+    const program = join(ROOT, 'test/support/programs/library-client.mjs');
+    const client = start(runtime, [program, CODEX, journals, 'hello', '60'], { env });
+    await standIn.firstRequest;
+    renameSync(folder, join(journals, 'deleted'));
+    rmSync(join(journals, 'deleted'), { recursive: true });
+    client.child.stdin!.write('anyone?\n');
+    const records = await until(() => (recordsIn(folder)[0]?.steers.length ? recordsIn(folder) : undefined));
+    expect([records, client.stderr]).toMatchObject([[{ outcome: 'open', incomplete: false }], '']);
   });
 
   test('a client that starts reading late, with an encoding, misses nothing', async () => {

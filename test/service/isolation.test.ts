@@ -46,8 +46,8 @@ test.each<[string, (turnId: string) => Promise<unknown>]>([
     'unlucky',
   );
   await plantBug(unlucky.turn);
-  harness.play(harness.journal().start().until(400));
-  await harness.pass(305);
+  harness.play(harness.journal().start().until(305).complete());
+  await harness.pass(304);
   expect(groupsAndOutcomes(harness)).toEqual(['family open', 'unlucky completed', 'unlucky open']);
   expect(harness.sent.filter(({ kind }) => kind === 'turn_silent')).toMatchObject([{ group: 'family' }]);
   expect(harness.service.health()).toMatchObject({
@@ -56,11 +56,17 @@ test.each<[string, (turnId: string) => Promise<unknown>]>([
   });
   expect(harness.logged.filter((line) => line.includes('ran into a bug') && line.includes('planted'))).toHaveLength(1);
 
+  harness.play(harness.journal({ run: `${harness.clock.wallMs}-aaaaaaaaaaaa` }), 'unlucky');
+  harness.clock.advance(3600_000);
+  await harness.pass(1);
+  harness.clock.advance(3600_000);
+  expect(harness.service.health()).toMatchObject({ ok: true, warnings: [{ kind: 'failure', group: 'unlucky' }] });
+
   vi.resetAllMocks();
   harness.restart();
   await harness.pass(1);
-  expect(groupsAndOutcomes(harness)).toEqual(['family open', 'unlucky completed', 'unlucky completed']);
-  expect([harness.service.health().ok, await harness.metric('turns_total')]).toEqual([true, 2]);
+  expect(groupsAndOutcomes(harness)).toEqual(['family completed', 'unlucky completed', 'unlucky completed']);
+  expect([harness.service.health().ok, await harness.metric('turns_total')]).toEqual([true, 3]);
 });
 
 test.each(['consume', 'save'] as const)('a consumer whose %s throws is named, and the others go on', async (method) => {

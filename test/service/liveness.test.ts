@@ -10,6 +10,7 @@ const outcomes = (harness: Harness) => harness.records().map(({ outcome }) => ou
 test.each([
   ['file times lag by 15 s', -15_000, 0],
   ["file times and the container's clock lag by hours", -3 * HOUR, -3 * HOUR],
+  ["file times and the container's clock lag by days", -72 * HOUR, -72 * HOUR],
   ["file times and the container's clock are hours ahead", 3 * HOUR, 3 * HOUR],
 ])('when %s, a stall is told on time and its silence is right in the API', async (_, files, container) => {
   const harness = new Harness();
