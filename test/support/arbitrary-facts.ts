@@ -11,11 +11,20 @@ const tokens = fc.constant({ input: 5, output: 2, cached: 1, reasoning: 0 });
 const time = fc.nat(2_000_000);
 const one = fc.constantFrom;
 
+const call = { thread, item: one('i', 'j'), kind: one('other'), name: one('exec') };
+const hook = { thread, hook: small, event: one('stop', 'userPromptSubmit') };
+
 const FIELDS: Record<string, Record<string, fc.Arbitrary<unknown>>> = {
   heartbeat: {},
-  startup: { step: one('initialize', 'thread') },
-  startup_done: { ok: fc.boolean(), thread: maybe(thread) },
-  input: { input: small, thread, via: one('start', 'start', 'steer'), followUp: maybe(small) },
+  startup: { step: one('initialize', 'thread'), request: small, resume: fc.boolean() },
+  startup_done: { ok: fc.boolean(), request: small, thread: maybe(thread) },
+  input: {
+    input: small,
+    thread,
+    via: one('start', 'start', 'steer'),
+    followUp: maybe(small),
+    promptless: one(undefined, undefined, undefined, 'review'),
+  },
   input_accepted: { input: small, turn },
   input_rejected: { input: small, ...reason },
   follow_up: { followUp: small, messages: fc.array(small, { maxLength: 2 }) },
@@ -44,11 +53,30 @@ const FIELDS: Record<string, Record<string, fc.Arbitrary<unknown>>> = {
   response: { thread, tokens },
   request_failed: { thread, ...reason },
   retry_logged: { number: maybe(small), fallback: fc.boolean() },
+  frames: {},
+  request_left: { thread, transport: one('http') },
+  request_withdrawn: { thread },
+  acknowledged: { thread },
+  frame: { at: time },
+  message: { thread, turn, phase: one(undefined, 'final_answer') },
+  tool_called: call,
+  tool_returned: { ...call, began: time, failed: maybe(fc.boolean()) },
+  hook_started: hook,
+  hook_completed: { ...hook, status: one('completed', 'blocked') },
+  review_started: { thread, turn, review: small },
+  review_completed: { thread, turn, review: small, status: one('denied', 'timed_out') },
+  safety_check: { thread, turn },
+  rerouted: { thread, turn, model: maybe(one('m')) },
+  mcp_server: { thread: maybe(thread), status: one('starting', 'ready', 'failed') },
+  client_result: {},
+  rescued: { thread, turn, kind: one('reconnected') },
+  turn_resumed: { thread, turn, resent: fc.array(small, { maxLength: 2 }) },
+  follow_up_held: { followUp: small },
 };
 
 const observation = fc.oneof(
   ...Object.entries(FIELDS).map(([type, fields]) => ({
-    weight: /^(input|turn_started)$/.test(type) ? 12 : 4,
+    weight: /^(input|turn_started)$/.test(type) ? 24 : 4,
     arbitrary: fc.record({ type: one(type), ...fields }),
   })),
   {
@@ -66,7 +94,7 @@ const observation = fc.oneof(
 export function arbitraryJournal(began: number): fc.Arbitrary<Fact[]> {
   const step = fc.tuple(observation, one(0, 0, 0, 100, 2000, 301_000));
   return fc.array(step, { minLength: 10, maxLength: 120, size: 'max' }).map((steps) => {
-    const header: Observation = { type: 'journal', version: 1, run: 'forged', shim: 'tap', turnTimeoutMs: 600_000 };
+    const header: Observation = { type: 'journal', version: 2, run: 'forged', shim: 'tap', turnTimeoutMs: 600_000 };
     let mono = 0;
     return [[header, 0] as const, ...steps, [{ type: 'closed' }, 0] as const].map(([fact, pause], n) => ({
       ...fact,

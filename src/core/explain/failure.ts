@@ -18,7 +18,7 @@ const DETAIL_WORDS: Record<Detail, Words> = {
   },
   flex_unavailable: {
     what: 'OpenAI has no capacity in the flex tier',
-    next: 'Try again later, or change to the default service tier.',
+    next: 'Wait for capacity, or change to the default service tier.',
   },
   inference_hook: {
     what: "a hook of the account's workspace denied the request to the model",
@@ -42,7 +42,7 @@ const DETAIL_WORDS: Record<Detail, Words> = {
   },
   database_locked: {
     what: 'Codex could not open its state database, which another process holds',
-    next: 'Stop any other Codex that uses the same home folder, then try again.',
+    next: 'Stop any other Codex that uses the same home folder.',
   },
   database: {
     what: 'Codex could not open its state database, which another process may hold',

@@ -21,7 +21,7 @@ export function causeOf(run: Run, turn: Turn, outcome: Ending['outcome'], at: nu
   if (last && last.at >= turn.lastProgress) return last;
   // The log's line about a failure can overtake the failed attempt's last output. The error on stdout cannot.
   if (lastError && lastError.at >= turn.lastProgress) return lastError;
-  if (silenceOf(turn, at) >= SILENCE_IS_A_CAUSE_MS) return { cause: 'silence' };
+  if (silenceOf(turn, at) >= Math.min(SILENCE_IS_A_CAUSE_MS, run.stallAfterMs)) return { cause: 'silence' };
   return { cause: outcome === 'timeout' ? 'busy' : 'other' };
 }
 
