@@ -1,13 +1,19 @@
 import { plural } from '../core/explain/wording.js';
 import { DAY_MS } from '../core/messages/evidence.js';
+import type { FailingTask } from '../core/messages/troubles.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
 import type { Series } from '../outputs/metrics/series.js';
 import type { Groups } from '../store/groups.js';
-import type { Waiting } from '../store/messages/waiting.js';
+import { PICK_UP_GRACE_MS, type Waiting } from '../store/messages/waiting.js';
 
 export interface LedgerWarning {
   kind: 'not_picked_up' | 'undelivered' | 'task_failing';
   message: string;
+}
+
+/** A task may have been cancelled since, so an old failure fires no rule and fails no check. */
+function failingLately(waiting: Waiting, now: number): FailingTask[] {
+  return waiting.failingTasks().filter(({ at }) => at > now - DAY_MS);
 }
 
 /** Sets the gauges that describe the ledger at this moment. */
@@ -24,7 +30,7 @@ export function showLedger(series: Series, waiting: Waiting, now: number): void 
   );
   series.show(
     METRICS.oldestQueued,
-    waiting.notPickedUp(0).map(({ groupId, since }) => [[groupId], age(since)]),
+    waiting.notPickedUp(0, PICK_UP_GRACE_MS).map(({ groupId, since }) => [[groupId], age(since)]),
   );
   series.show(
     METRICS.undeliveredReplies,
@@ -32,20 +38,14 @@ export function showLedger(series: Series, waiting: Waiting, now: number): void 
   );
   series.show(
     METRICS.taskFailures,
-    waiting
-      .failingTasks()
-      .filter(({ at }) => at > now - DAY_MS)
-      .map(({ groupId, task, failures }) => [[groupId, task], failures]),
+    failingLately(waiting, now).map(({ groupId, task, failures }) => [[groupId, task], failures]),
   );
 }
 
 /** What `doctor` and the pages say is wrong in NanoClaw's queues. */
 export function ledgerWarnings(waiting: Waiting, groups: Groups, overdueMs: number, now: number): LedgerWarning[] {
-  const overdue = waiting
-    .counts()
-    .filter(({ state, oldestSince }) => state === 'queued' && now - oldestSince >= overdueMs);
   return [
-    ...overdue.map(({ groupId, count }) => ({
+    ...waiting.notPickedUp(overdueMs, 0).map(({ groupId, count }) => ({
       kind: 'not_picked_up' as const,
       message: `NanoClaw has not picked up ${plural(count, 'message')} in ${groups.nameOf(groupId)}`,
     })),
@@ -56,7 +56,7 @@ export function ledgerWarnings(waiting: Waiting, groups: Groups, overdueMs: numb
         kind: 'undelivered' as const,
         message: `NanoClaw failed to deliver ${plural(count, 'reply', 'replies')} in ${groups.nameOf(groupId)}`,
       })),
-    ...waiting.failingTasks().map(({ groupId, task, failures }) => ({
+    ...failingLately(waiting, now).map(({ groupId, task, failures }) => ({
       kind: 'task_failing' as const,
       message: `The task ${task} in ${groups.nameOf(groupId)} has failed ${failures === 1 ? 'its last run' : `its last ${failures} runs`}`,
     })),

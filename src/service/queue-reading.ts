@@ -14,11 +14,14 @@ import type { BlindGroup } from './blindness.js';
 
 /** A reader that cannot keep up must not hold back the notices for longer. */
 const CATCH_UP_WITHIN_MS = 15_000;
+/** NanoClaw's host looks for due tasks once a minute. */
+const CHECK_TASKS_EVERY_MS = 120_000;
 
 /** The jobs that follow NanoClaw's queues. */
 export class QueueReading {
   readonly quote: Quoter;
   private readonly readers: Record<Lane | 'quotes', QueueReader>;
+  private readonly queues: Queues;
   private readonly watch: QueueWatch;
   private readonly active = new Set<string>();
   private readonly startedAt: number;
@@ -34,7 +37,8 @@ export class QueueReading {
     this.startedAt = clock.monotonic();
     this.readers = { quick: newReader(), slow: newReader(), quotes: newReader() };
     const roots = nanoclaws.map(({ sessions }) => sessions);
-    this.watch = new QueueWatch(roots, this.readers, new Queues(database, clock), clock);
+    this.queues = new Queues(database, clock);
+    this.watch = new QueueWatch(roots, this.readers, this.queues, clock);
     this.quote = quoterFor(this.readers.quotes, (chat) => {
       const session = this.watch.sessions.find(chat);
       return session && folderOf(session);
@@ -46,8 +50,9 @@ export class QueueReading {
     return this.readUp || this.nanoclaws.length === 0 || this.clock.monotonic() - this.startedAt > CATCH_UP_WITHIN_MS;
   }
 
-  get jobs(): Record<string, () => Promise<number>> {
-    return this.nanoclaws.length > 0 ? { queues: () => this.step(), 'slow queues': () => this.stepSlow() } : {};
+  get jobs(): Record<string, () => number | Promise<number>> {
+    if (this.nanoclaws.length === 0) return {};
+    return { queues: () => this.step(), 'slow queues': () => this.stepSlow(), tasks: () => this.checkTasks() };
   }
 
   get blind(): BlindGroup[] {
@@ -78,6 +83,11 @@ export class QueueReading {
     const more = await this.watch.readNext('quick');
     this.readUp ||= !this.watch.hasUrgent;
     return more ? 0 : QUEUE_POLL_MS;
+  }
+
+  private checkTasks(): number {
+    this.queues.markNeglectedTasks();
+    return CHECK_TASKS_EVERY_MS;
   }
 
   private async stepSlow(): Promise<number> {

@@ -190,6 +190,21 @@ test("a task's failures add up through good chats and idle runs, until a run of 
   expect(bot.service.waiting.failingTasks()).toEqual([]);
 });
 
+test("a task's run that no container takes counts as failed, but not just after the host has slept", async () => {
+  const bot = new Bot();
+  const queue = bot.queue('ag-2');
+  const seq = queue.schedule('backup-1a2b', bot.clock.wallMs + 60_000);
+  await bot.pass(1);
+  bot.clock.advance(3600_000);
+  await bot.pass(100);
+  expect(bot.service.waiting.failingTasks()).toEqual([]);
+  await bot.pass(21);
+  expect(bot.service.waiting.failingTasks()).toMatchObject([{ task: 'backup-1a2b', failures: 1 }]);
+  queue.acknowledge(seq, 'processing');
+  await bot.pass(1);
+  expect(bot.service.waiting.failingTasks()).toEqual([]);
+});
+
 test('quotes are off by default, and otherwise one short line that is never stored', async () => {
   expect(new Bot().service.quote).toBeUndefined();
   const bot = new Bot({ quoteMessages: true });

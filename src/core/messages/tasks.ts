@@ -18,7 +18,7 @@ export interface TaskStreak {
   turn: TaskTurn | undefined;
 }
 
-type TaskRow = Pick<QueueRow, 'seq' | 'status' | 'dueAt' | 'series'>;
+export type TaskRow = Pick<QueueRow, 'seq' | 'status' | 'dueAt' | 'series'>;
 
 /** A task's prompt has no number, so its turn belongs to the row that had last fallen due. `rows` is oldest first. */
 export function rowOfTurn<Row extends TaskRow>(rows: Row[], startedAt: number): Row | undefined {

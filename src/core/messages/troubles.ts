@@ -30,7 +30,7 @@ export interface FailingTask {
   failures: number;
   /** When the latest of them failed. */
   at: number;
-  /** Null if the run failed outside a turn: its script broke, or NanoClaw gave up on it. */
+  /** Null if the run failed outside a turn: its script broke, no container took it, or NanoClaw gave up on it. */
   turnId: string | null;
   cause: Cause | null;
 }

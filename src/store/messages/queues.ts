@@ -8,11 +8,13 @@ import { groupIdOf } from './chats.js';
 import { assessTasks } from './tasks.js';
 
 const UNFINISHED = `status IN ('pending', 'claimed')`;
+const TASK_OVERDUE_MS = 600_000;
 
 /** The ledger's copy of NanoClaw's queues: numbers, times and states. */
 export class Queues implements QueueLedger {
   /** Where the last call to `someBusyChats` stopped. */
   private busyAfter: [dueAt: number, chat: string] = [0, ''];
+  private overdueBefore = new Set<string>();
 
   constructor(
     private readonly database: Database,
@@ -71,6 +73,26 @@ export class Queues implements QueueLedger {
     });
   }
 
+  /**
+   * Counts a task's run as failed while it is long overdue, as when its container dies at each start. It must have been
+   * overdue at the call before too, because a host that has just woken has had no time to start it.
+   */
+  markNeglectedTasks(): void {
+    const { database } = this;
+    const overdue = database.all<{ chat: string; seq: number }>(
+      `SELECT chat, seq FROM queue_rows INDEXED BY queue_rows_unfinished
+       WHERE ${UNFINISHED} AND due_at <= ? AND status = 'pending' AND kind = 'task' AND neglected IS NULL LIMIT 200`,
+      this.clock.wall() - TASK_OVERDUE_MS,
+    );
+    for (const { chat, seq } of overdue.filter((row) => this.overdueBefore.has(`${row.chat}/${row.seq}`))) {
+      database.transaction(() => {
+        database.run('UPDATE queue_rows SET neglected = 1 WHERE chat = ? AND seq = ?', chat, seq);
+        assessTasks(database, chat);
+      });
+    }
+    this.overdueBefore = new Set(overdue.map(({ chat, seq }) => `${chat}/${seq}`));
+  }
+
   /** A session that has been deleted delivers nothing more. What its journals showed to be lost stays listed. */
   forgetQueue(chat: string): void {
     const { database } = this;
@@ -94,7 +116,7 @@ export class Queues implements QueueLedger {
     const changed = rows.filter((row) => !isDeepStrictEqual(row, before.get(row.seq)));
     for (const { seq, kind, status, sentAt, dueAt, acknowledgedAt, series } of changed) {
       const row = [chat, seq, kind, status, sentAt, dueAt, acknowledgedAt, series];
-      database.run('INSERT OR REPLACE INTO queue_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...row);
+      database.run('INSERT OR REPLACE INTO queue_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)', ...row);
     }
     for (const { seq } of rows) before.delete(seq);
     const gone = [...before.values()].filter(isUnfinished);

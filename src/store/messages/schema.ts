@@ -60,6 +60,7 @@ export const LEDGER_TABLES = `
     due_at INTEGER NOT NULL,
     acknowledged_at INTEGER,
     series TEXT,
+    neglected INTEGER, -- set on a task's run that has long been due
     PRIMARY KEY (chat, seq)
   ) WITHOUT ROWID;
   CREATE INDEX queue_rows_unfinished ON queue_rows (due_at) WHERE status IN ('pending', 'claimed');

@@ -1,8 +1,6 @@
-import type { QueueRow } from '../../core/messages/evidence.js';
-import { seriesOfTurn, streaksOf, type TaskTurn } from '../../core/messages/tasks.js';
+import { seriesOfTurn, streaksOf, type TaskRow, type TaskTurn } from '../../core/messages/tasks.js';
 import type { Statements } from '../schema/step.js';
 import { setTask } from '../turns.js';
-import { ROW_COLUMNS } from './assess.js';
 import { groupIdOf } from './chats.js';
 
 /** A run of failures is counted back this far. */
@@ -23,8 +21,9 @@ export function recordTaskTurn(database: Statements, chat: string, place: Place,
 /** Gives a session's task turns their series, and counts each series' run of failures afresh. */
 export function assessTasks(database: Statements, chat: string): void {
   const rows = database
-    .all<QueueRow>(
-      `SELECT ${ROW_COLUMNS} FROM queue_rows WHERE chat = ? AND kind = 'task' ORDER BY due_at DESC LIMIT ${NEWEST_RUNS}`,
+    .all<TaskRow>(
+      `SELECT seq, iif(neglected, 'failed', status) AS status, due_at AS dueAt, series FROM queue_rows
+       WHERE chat = ? AND kind = 'task' ORDER BY due_at DESC LIMIT ${NEWEST_RUNS}`,
       chat,
     )
     .reverse();

@@ -31,12 +31,13 @@ export interface WaitingCount {
 }
 
 type Value = string | number;
-type Row = Omit<Entry, 'group' | 'state' | 'advice' | 'followUp'> & { followUp: number };
+type Row = Omit<Entry, 'state' | 'advice' | 'followUp'> & { followUp: number };
 
 const ENTRIES = `
-  SELECT w.group_id AS groupId, chat, message, sent_at AS sentAt, reason, since, t.id AS turnId,
-    follow_up AS followUp, chat_answered_at AS chatAnsweredAt
-  FROM waiting w LEFT JOIN turns t ON t.run = w.run AND t.serial = w.serial`;
+  SELECT coalesce(g.name, w.group_id) AS "group", w.group_id AS groupId, chat, message, sent_at AS sentAt, reason, since,
+    t.id AS turnId, follow_up AS followUp, chat_answered_at AS chatAnsweredAt
+  FROM waiting w LEFT JOIN turns t ON t.run = w.run AND t.serial = w.serial
+    LEFT JOIN groups g ON g.id = w.group_id`;
 
 /** What a turn's record needs of the entries whose latest turn it is, oldest first. */
 export function owedBy(
@@ -125,11 +126,6 @@ export class Waiting {
     const where = [...conditions, 'leaves_at > ?'].join(' AND ');
     return this.database
       .all<Row>(`${ENTRIES} WHERE ${where} ORDER BY sent_at, message LIMIT ?`, ...values, this.clock.wall(), limit)
-      .map((row) => ({
-        ...row,
-        ...REASONS[row.reason],
-        group: this.groups.nameOf(row.groupId),
-        followUp: row.followUp === 1,
-      }));
+      .map((row) => ({ ...row, ...REASONS[row.reason], followUp: row.followUp === 1 }));
   }
 }
