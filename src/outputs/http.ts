@@ -43,6 +43,10 @@ function proxyIn(name: string): string {
   return variable(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
 }
 
+function hasBadProxy(): boolean {
+  return ['HTTP_PROXY', 'HTTPS_PROXY'].map(proxyIn).some((proxy) => proxy && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''));
+}
+
 /** To curl, "example.com" and ".example.com" both mean the domain and all under it. undici needs to be told both. */
 function exemptHosts(): string {
   return variable('NO_PROXY').replace(/(?<![^\s,])(?:\*?\.)?(\w[^\s,]*)/g, '$1,.$1');
@@ -80,6 +84,7 @@ export class HttpClient {
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const url = new URL(target);
+      if (!isLoopback(url) && hasBadProxy()) return { why: 'HTTPS_PROXY or HTTP_PROXY is not an http or https URL', timedOut: false };
       const login = url.username || url.password ? decodeURIComponent(`${url.username}:${url.password}`) : undefined;
       const reply = await undici.request(url, {
         method: body === undefined ? 'GET' : 'POST',

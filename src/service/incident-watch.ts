@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import type { Clock } from '../clock.js';
 import { DEFAULT_LIMITS, type Thresholds } from '../core/incidents/alerts.js';
-import { Book, COMEBACK_MS, HOUR_MS, MINUTE_MS } from '../core/incidents/book.js';
+import { Book, COMEBACK_MS, MINUTE_MS } from '../core/incidents/book.js';
 import { keyOf, placeOf } from '../core/incidents/brief.js';
 import { forget, review } from '../core/incidents/closing.js';
 import { Conditions, type Condition } from '../core/incidents/conditions.js';
@@ -92,7 +92,8 @@ export class IncidentWatch implements Consumer {
     const { book, at } = this;
     const [now, monotonic] = [(book.now = this.clock.wall()), this.clock.monotonic()];
     // If the wall clock has jumped back to before the start, nothing can be dated against that.
-    const lookingSince = Math.max(now - MISSED_AFTER_MS, this.options.startedAt <= now ? this.options.startedAt : 0);
+    const startedAt = this.options.startedAt <= now ? this.options.startedAt : 0;
+    const lookingSince = Math.max(now - MISSED_AFTER_MS, startedAt);
     const ledgerIsCurrent = this.options.queuesRead() || monotonic - at.began > QUEUES_READ_WITHIN_MS;
     const looking = this.polled && ledgerIsCurrent && monotonic - at.looked >= LOOK_EVERY_MS;
     this.follower.judgeKilled((turn) => this.waiting.ofTurn(...placeOf(turn)).some(({ advice }) => advice !== 'wait'));
@@ -110,11 +111,11 @@ export class IncidentWatch implements Consumer {
     this.caughtUp = upToDate || monotonic - at.upToDate > LONGEST_CATCH_UP_MS;
     if (looking) this.lookAtConditions((at.looked = monotonic));
     review(book, this.caughtUp ? -Infinity : lookingSince);
-    if (monotonic - at.forgot >= HOUR_MS) {
+    if (monotonic - at.forgot >= MINUTE_MS) {
       at.forgot = monotonic;
       forget(book);
     }
-    this.store(({ incidentId }) => this.missed.has(incidentId));
+    this.store(({ incidentId, kind, time }) => this.missed.has(incidentId) || (kind === 'recovered' && time < startedAt));
     if (this.caughtUp) this.missed.clear();
     this.polled = false;
   }

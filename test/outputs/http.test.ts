@@ -49,6 +49,11 @@ test('loopback and the hosts in NO_PROXY are reached directly', async () => {
   expect(proxy.requests).toHaveLength(1);
 });
 
+test('a proxy that is no HTTP URL is named as the fault', async () => {
+  vi.stubEnv('HTTPS_PROXY', 'socks5://127.0.0.1:1');
+  expect(await post('https://chat.invalid/')).toHaveProperty('why', expect.stringContaining('HTTPS_PROXY'));
+});
+
 test('the deadline covers a reply that trickles, and an endless reply is cut short', async () => {
   const server = await recordingServer();
   server.reply = (response) => response.write('.');

@@ -102,7 +102,7 @@ export class Composer {
         .flatMap((groupId) => this.waiting.list({ groupId, limit: ENTRIES_READ })),
       quotes: new Map(),
       tasks: this.waiting.failingTasks().filter(({ groupId }) => groupIds.includes(groupId)),
-      limit: fullestLimit(book, groupIds.length > 0 ? groupIds : undefined),
+      limit: fullestLimit(book, groupIds) ?? fullestLimit(book),
       accountDown: ['auth', 'usage_limit'].some((key) => book.openOn({ key })),
       settings: book.settings,
       now: this.clock.wall(),

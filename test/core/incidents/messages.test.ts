@@ -63,7 +63,7 @@ test('with a public address, the link stands in for the command', async () => {
   await bot.pass(1);
   const lines = textsOf(bot)[0]!.split('\n');
   expect(lines.filter((line) => line.includes(journal.turn))).toEqual([`https://watch.example/turns/${journal.turn}`]);
-  expect(lines).toContain('pnpm exec tsx setup/index.ts --step provider-auth codex');
+  expect(lines[4]).toBe('pnpm exec tsx setup/index.ts --step provider-auth codex');
 });
 
 test.each([5, 70])('a killed container whose prompt is answered %i s later is no news', async (later) => {

@@ -29,8 +29,9 @@ function bodyOf(scene: Scene): Wording['body'] {
   switch (news.kind) {
     case 'not_picked_up':
       return [
-        accountDown && 'NanoClaw can pause after a failed sign-in or a usage limit, so mend that first.',
-        `The agent's container is not running, or is stuck. Check that NanoClaw is up, read ${HOST_LOG}, and restart the group:`,
+        accountDown
+          ? 'NanoClaw can pause after a failed sign-in or a usage limit. Mend that first, and then restart the group:'
+          : `The agent's container is not running, or is stuck. Read ${HOST_LOG}, and restart the group:`,
         restartCommand(incident.groups[0]!.groupId),
       ];
     case 'dropped':
@@ -77,6 +78,6 @@ export function clearedWording(scene: Scene): Wording {
   const lasted = spanWords(((closedAt ?? scene.now) - beganAt) / 1000);
   return {
     title: `${subject}: ${CLEARED[kind] ?? `the scheduled task ${detail?.task} is no longer failing`}`,
-    body: [`The trouble is over. It lasted ${lasted}, from ${timeWords(beganAt, scene.now)}.`],
+    body: [kind === 'headroom_low' ? `It had been low since ${timeWords(beganAt, scene.now)}.` : `The trouble is over. It lasted ${lasted}, from ${timeWords(beganAt, scene.now)}.`],
   };
 }

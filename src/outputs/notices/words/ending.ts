@@ -18,15 +18,11 @@ const SIGN_IN_TO_NANOCLAW = [
 const WITH_THE_FAILURE = ['never_closed', 'answer_dropped', 'hook_blocked', 'review_denied'] as const;
 
 /** Why a turn failed, as a clause. */
-function whyOf(turn: TurnBrief): string {
-  const { outcome, cause, silenceSeconds, words } = turn;
+function whyOf({ outcome, cause, words }: TurnBrief): string {
   const unexplained = cause === 'other' || cause === 'silence';
-  if (unexplained && outcome === 'vanished') return 'it was cut short, as when a container is killed or restarted';
-  if (unexplained && outcome === 'crashed') return 'Codex exited by itself';
-  const silence =
-    cause === 'silence' || cause === 'idle_timeout' ? `after ${spanWords(silenceSeconds)} of silence` : '';
-  if (cause === 'silence') return `${silence}, ${words.failure?.what}`;
-  return [words.failure?.what, silenceSeconds >= 1 && silence].filter(Boolean).join(', and it ended ');
+  if (outcome === 'vanished' && unexplained) return 'it was cut short, as when a container is killed or restarted';
+  if (outcome === 'crashed') return `Codex exited by itself${unexplained ? '' : `, and ${words.failure?.what}`}`;
+  return words.failure?.what ?? outcome;
 }
 
 export function resetWords({ limit, now }: Scene): string | undefined {
@@ -50,30 +46,26 @@ function taskWords({ tasks }: Scene, { id, byTask }: TurnBrief): string | false 
   return byTask && `It was a run of ${task ? `the scheduled task ${task}` : 'a scheduled task'}.`;
 }
 
-function failureWording(scene: Scene, turn: TurnBrief): Wording {
-  const { incident, news, settings, now } = scene;
+function failureWording(scene: Scene, told: TurnBrief): Wording {
+  const { incident, news, count, settings, now } = scene;
+  const { latestTurn } = incident;
+  const turn = count > 1 && latestTurn && isFailure(latestTurn.outcome) ? latestTurn : told;
   const failures = failuresIn(incident);
   const alert = alertNamed(news.alert!);
   const failing = incident.groups.filter((group) => !hasAnswered(group));
-  const groups = who(scene, failing.length > 0 && alert !== ALERTS.failingInARow ? failing : undefined);
-  const several = failures > 1 && alert !== ALERTS.authFailing && alert !== ALERTS.usageLimitReached;
-  const title = several ? `${groups}: ${failures} turns have failed` : alert.summary(groups, settings);
-  const at = timeWords(turn.time, now);
-  const when =
-    failures > 1
-      ? `${failures} turns failed since ${timeWords(incident.beganAt, now)}, the last at ${at}`
-      : `It failed at ${at}`;
+  const groups = who(scene, failing.length > 0 ? failing : undefined);
+  const silence = turn.silenceSeconds >= 5 ? `, after ${spanWords(turn.silenceSeconds)} of silence` : '';
+  const when = `${failures > 1 ? 'The last' : 'It'} failed at ${timeWords(turn.time, now)}${silence}`;
+  const warnings = WITH_THE_FAILURE.flatMap((kind) => turn.words[kind] ?? []);
+  const besides = [...warnings.map(({ what, next }) => `${sentence(what)} ${safely(scene, next)}`), taskWords(scene, turn)];
+  if (alert === ALERTS.authFailing || alert === ALERTS.usageLimitReached) {
+    const several = failures > 1 ? `${failures} turns have failed since ${timeWords(incident.beganAt, now)}.` : `${when}.`;
+    return { title: alert.summary(groups, settings), first: stepsFor(scene, turn), body: [several, ...besides] };
+  }
+  const one = turn.cause === 'startup' ? `${groups}: Codex did not start` : alert.summary(groups, settings);
   return {
-    title,
-    body: [
-      ...(alert === ALERTS.authFailing || alert === ALERTS.usageLimitReached
-        ? [...stepsFor(scene, turn), `${when}.`]
-        : [`${several ? `The last, at ${at}` : when}: ${whyOf(turn)}.`, ...stepsFor(scene, turn)]),
-      ...WITH_THE_FAILURE.flatMap((kind) => turn.words[kind] ?? []).map(
-        ({ what, next }) => `${sentence(what)} ${safely(scene, next)}`,
-      ),
-      taskWords(scene, turn),
-    ],
+    title: failures > 1 ? `${groups}: ${failures} turns have failed since ${timeWords(incident.beganAt, now)}` : one,
+    body: [`${when}: ${whyOf(turn)}.`, ...stepsFor(scene, turn), ...besides],
   };
 }
 

@@ -51,9 +51,11 @@ export function noticeOf(scene: Scene, id: string): Notice {
   const turnId = turn?.id ?? incident.detail?.turnId ?? null;
   const groupId = turn?.groupId ?? incident.groups[0]?.groupId;
   const url = `${publicUrl}/${turnId ? `turns/${encodeURIComponent(turnId)}` : ''}`;
-  const { title, body } = wordingOf(scene);
+  const { title, first, body } = wordingOf(scene);
+  const waiting = whoWaits(scene);
+  const lead = first ? [...first, waiting.length > 0 && 'After that:'] : [];
   const more = turnId && linkOrCommand(url, `turnwatch show ${shellWord(turnId)}`);
-  const lines = [title, turn?.drill && 'This is a drill.', ...whoWaits(scene), ...body, more].flatMap((line) =>
+  const lines = [title, turn?.drill && 'This is a drill.', ...lead, ...waiting, ...body, more].flatMap((line) =>
     line ? oneLine(line) : [],
   );
   return {

@@ -9,6 +9,8 @@ const MAX_LISTED = 4;
 export function spanWords(seconds: number): string {
   if (seconds < 119.5) return `${Math.max(1, Math.round(seconds))} s`;
   if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
+  const [hours, minutes] = [Math.floor(Math.round(seconds / 60) / 60), Math.round(seconds / 60) % 60];
+  if (hours < 10) return minutes > 0 ? `${hours} h ${minutes} min` : `${hours} h`;
   return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : plural(Math.round(seconds / 86_400), 'day');
 }
 

@@ -28,9 +28,11 @@ export interface Scene {
   nameOf(groupId: string): string;
 }
 
-/** A notice's own words. The lines on who is waiting go between the title and the body. */
+/** A notice's own words. The lines on who is waiting go just before the body. */
 export interface Wording {
   title: string;
+  /** What has to be mended before any message is worth sending again. */
+  first?: Wording['body'];
   body: (string | false | null | undefined)[];
 }
 

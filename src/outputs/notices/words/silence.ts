@@ -51,7 +51,7 @@ export function silenceWording(scene: Scene): Wording {
   return {
     title,
     body: [
-      (news.kind !== 'unacknowledged' || overtaken) && requestWords(turn),
+      news.kind === 'unacknowledged' && !overtaken ? 'The connection is most likely dead.' : requestWords(turn),
       step,
       ...(turn.inSession && /restart the group/i.test(step) ? restartLines(turn) : []),
       `Silent for ${silence}.${turn.secondsLeft === null ? '' : ` ${timer} ${spanWords(turn.secondsLeft)}.`}`,
