@@ -44,7 +44,9 @@ function proxyIn(name: string): string {
 }
 
 function hasBadProxy(): boolean {
-  return ['HTTP_PROXY', 'HTTPS_PROXY'].map(proxyIn).some((proxy) => proxy && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''));
+  return ['HTTP_PROXY', 'HTTPS_PROXY']
+    .map(proxyIn)
+    .some((proxy) => proxy && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''));
 }
 
 /** To curl, "example.com" and ".example.com" both mean the domain and all under it. undici needs to be told both. */
@@ -84,7 +86,8 @@ export class HttpClient {
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const url = new URL(target);
-      if (!isLoopback(url) && hasBadProxy()) return { why: 'HTTPS_PROXY or HTTP_PROXY is not an http or https URL', timedOut: false };
+      if (!isLoopback(url) && hasBadProxy())
+        return { why: 'HTTPS_PROXY or HTTP_PROXY is not an http or https URL', timedOut: false };
       const login = url.username || url.password ? decodeURIComponent(`${url.username}:${url.password}`) : undefined;
       const reply = await undici.request(url, {
         method: body === undefined ? 'GET' : 'POST',

@@ -115,7 +115,9 @@ export class IncidentWatch implements Consumer {
       at.forgot = monotonic;
       forget(book);
     }
-    this.store(({ incidentId, kind, time }) => this.missed.has(incidentId) || (kind === 'recovered' && time < startedAt));
+    this.store(
+      ({ incidentId, kind, time }) => this.missed.has(incidentId) || (kind === 'recovered' && time < startedAt),
+    );
     if (this.caughtUp) this.missed.clear();
     this.polled = false;
   }

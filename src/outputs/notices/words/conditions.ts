@@ -1,4 +1,4 @@
-import { CAUSE_WORDS, plural, sentence } from '../../../core/explain/wording.js';
+import { CAUSE_WORDS, CODEX_OWN_WORDS, plural, sentence } from '../../../core/explain/wording.js';
 import { alertNamed } from '../../../core/incidents/alerts.js';
 import { resetWords } from './ending.js';
 import { restartCommand, shellWord, spanWords, timeWords } from './phone.js';
@@ -16,7 +16,8 @@ function taskWording(scene: Scene): Wording {
     title: `${who(scene)}: the scheduled task ${task} ${count > 1 ? `has failed ${count} times in a row` : 'failed'}`,
     body: [
       `Its run at ${at} did not finish${known ? `: ${known.what}` : ''}. NanoClaw tells nobody of that.`,
-      known?.next,
+      // A task posts no error to a chat.
+      known?.next.replace(CODEX_OWN_WORDS, '').trim(),
       `ncl tasks get --id ${shellWord(task)}`,
     ],
   };
@@ -78,6 +79,10 @@ export function clearedWording(scene: Scene): Wording {
   const lasted = spanWords(((closedAt ?? scene.now) - beganAt) / 1000);
   return {
     title: `${subject}: ${CLEARED[kind] ?? `the scheduled task ${detail?.task} is no longer failing`}`,
-    body: [kind === 'headroom_low' ? `It had been low since ${timeWords(beganAt, scene.now)}.` : `The trouble is over. It lasted ${lasted}, from ${timeWords(beganAt, scene.now)}.`],
+    body: [
+      kind === 'headroom_low'
+        ? `It had been low since ${timeWords(beganAt, scene.now)}.`
+        : `The trouble is over. It lasted ${lasted}, from ${timeWords(beganAt, scene.now)}.`,
+    ],
   };
 }

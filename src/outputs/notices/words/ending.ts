@@ -57,9 +57,13 @@ function failureWording(scene: Scene, told: TurnBrief): Wording {
   const silence = turn.silenceSeconds >= 5 ? `, after ${spanWords(turn.silenceSeconds)} of silence` : '';
   const when = `${failures > 1 ? 'The last' : 'It'} failed at ${timeWords(turn.time, now)}${silence}`;
   const warnings = WITH_THE_FAILURE.flatMap((kind) => turn.words[kind] ?? []);
-  const besides = [...warnings.map(({ what, next }) => `${sentence(what)} ${safely(scene, next)}`), taskWords(scene, turn)];
+  const besides = [
+    ...warnings.map(({ what, next }) => `${sentence(what)} ${safely(scene, next)}`),
+    taskWords(scene, turn),
+  ];
   if (alert === ALERTS.authFailing || alert === ALERTS.usageLimitReached) {
-    const several = failures > 1 ? `${failures} turns have failed since ${timeWords(incident.beganAt, now)}.` : `${when}.`;
+    const several =
+      failures > 1 ? `${failures} turns have failed since ${timeWords(incident.beganAt, now)}.` : `${when}.`;
     return { title: alert.summary(groups, settings), first: stepsFor(scene, turn), body: [several, ...besides] };
   }
   const one = turn.cause === 'startup' ? `${groups}: Codex did not start` : alert.summary(groups, settings);

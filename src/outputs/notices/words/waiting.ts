@@ -1,6 +1,6 @@
 import { plural } from '../../../core/explain/wording.js';
 import type { Entry } from '../../../core/messages/entry.js';
-import { entryWords, reasonWords } from '../../../core/messages/words.js';
+import { entryWords } from '../../../core/messages/words.js';
 import { listWords, spanWords, timeWords } from './phone.js';
 import type { Scene } from './scene.js';
 
@@ -31,10 +31,7 @@ export function toQuote(entries: Entry[]): Entry[] {
 function fateOf([first, ...others]: Entry[]): string {
   const one = others.length === 0;
   if (first!.reason === 'running') return `${one ? 'is' : 'are'} waiting for an answer`;
-  if (first!.chatAnsweredAt === null) return reasonWords(first!.reason, others.length + 1);
-  return one
-    ? entryWords(first!)
-    : 'were lost, and the chat has been answered since: see whether they still need sending';
+  return entryWords(first!, others.length + 1);
 }
 
 export function waitingLines(scene: Scene): string[] {
