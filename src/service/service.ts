@@ -1,13 +1,6 @@
-import type { Logger } from 'pino';
-import type { Thresholds } from '../core/incidents/alerts.js';
 import { Announcer } from '../outputs/notices/announcer.js';
-import { beat } from '../outputs/notices/heartbeat.js';
-import type { Receiver } from '../outputs/notices/receivers.js';
 import { BlindAlarm } from '../outputs/notices/self-watch.js';
 import type { Quoter } from '../core/messages/entry.js';
-import type { Clock } from '../clock.js';
-import type { QueueReader } from '../ingest/queues/requests.js';
-import { METRICS } from '../outputs/metrics/catalogue.js';
 import type { MetricsPage } from '../outputs/metrics/exposition.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
 import { Database } from '../store/database.js';
@@ -16,15 +9,17 @@ import { Groups } from '../store/groups.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
 import { IncidentLog } from '../store/incidents.js';
-import type { Backend } from '../outputs/tracing/backend.js';
-import { SpanExport } from '../outputs/tracing/export.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
 import { CoverageWatch } from './coverage-watch.js';
+import { exportJob } from './export-job.js';
 import { faultsOf, healthOf, type Health, type Status } from './health.js';
+import { heartbeatJob } from './heartbeat-job.js';
+import type { Job } from './job.js';
 import { Ledger } from './ledger.js';
 import { ledgerWarnings } from './ledger-status.js';
 import { MountWatch } from './mount-watch.js';
 import { Notices } from './notices.js';
+import { rootsOf, type ServiceOptions } from './options.js';
 import { Pipeline } from './pipeline.js';
 import { QueueReading } from './queue-reading.js';
 import { Reading } from './reading.js';
@@ -33,31 +28,9 @@ import { showStatus } from './status-metrics.js';
 import { Troubles } from './troubles.js';
 import { upkeepJobs } from './upkeep.js';
 
+export type { ServiceOptions };
+
 const RETRY_JOB_MS = 2000;
-
-export interface ServiceOptions {
-  data: string;
-  journals: string[];
-  /** The folder that only drills write to. */
-  drills?: string;
-  nanoclaw: string[];
-  thresholds: Thresholds;
-  retentionDays: number;
-  receivers: Receiver[];
-  backend?: Backend;
-  heartbeatUrl?: string;
-  quoteMessages?: boolean;
-  /** By default, NanoClaw's databases are read in processes of their own. */
-  queueReader?: () => QueueReader;
-  /** Called when a watched folder is a mount that has gone stale, which only a new container mends. */
-  onStaleMount?: () => void;
-  publicUrl(): string;
-  clock: Clock;
-  log: Logger;
-}
-
-/** One step of a recurring job. It returns how many milliseconds to pause before the next. */
-export type Job = () => number | Promise<number>;
 
 /** Everything that `turnwatch serve` does, but for listening and for the timers that drive its jobs. */
 export class Service {
@@ -112,13 +85,21 @@ export class Service {
       coverage: () => this.coverage.step(),
       mounts: () => this.mounts.step(),
     };
-    if (backend) this.jobs.export = this.exportJob(backend);
+    if (backend)
+      this.jobs.export = exportJob(
+        this.exportQueue!,
+        this.lookup,
+        backend,
+        clock,
+        this.troubles,
+        () => this.pipeline.series,
+      );
     for (const receiver of receivers) {
       const alarm = new BlindAlarm(receiver, () => this.faults(), clock);
       this.jobs[receiver.name] = this.notices.courierJob(receiver);
       this.jobs[`${receiver.name} alarm`] = () => alarm.step();
     }
-    if (heartbeatUrl) this.jobs.heartbeat = () => this.heartbeat(heartbeatUrl);
+    if (heartbeatUrl) this.jobs.heartbeat = heartbeatJob(heartbeatUrl, receivers, this.troubles, () => this.seesAll());
   }
 
   /** Runs one step of a job. A job that throws is tried again. */
@@ -170,6 +151,10 @@ export class Service {
     return faultsOf(this.pipeline, this.troubles, this.mounts.stale);
   }
 
+  private seesAll(): boolean {
+    return this.reading.lastPollAt !== undefined && this.faults().length + this.blindGroups().length === 0;
+  }
+
   private status(): Status {
     const { clock, thresholds } = this.options;
     const { pipeline, troubles } = this;
@@ -194,13 +179,9 @@ export class Service {
   }
 
   private newPipeline(): Pipeline {
-    const { clock, journals, drills, thresholds, backend } = this.options;
+    const { clock, thresholds, backend } = this.options;
     return new Pipeline(this.database, clock, {
-      roots: [
-        ...this.nanoclaws.map((nanoclaw) => ({ path: nanoclaw.sessions, nanoclaw })),
-        ...journals.filter((path) => path !== drills).map((path) => ({ path })),
-        ...(drills ? [{ path: drills, drills: true }] : []),
-      ],
+      roots: rootsOf(this.nanoclaws, this.options),
       stallAfterMs: thresholds.silentAfterSeconds * 1000,
       exporting: backend !== undefined,
       consumers: (series) => [
@@ -209,30 +190,6 @@ export class Service {
       ],
       troubles: this.troubles,
       setAside: this.setAside,
-    });
-  }
-
-  private exportJob(backend: Backend): Job {
-    const spanExport = new SpanExport(this.exportQueue!, this.lookup, backend, this.options.clock, {
-      exported: (turns) => this.pipeline.series.add(METRICS.exported, [], turns),
-      rejected: (spans) => this.pipeline.series.add(METRICS.exportRejected, [], spans),
-      failed: (message) => {
-        this.pipeline.series.add(METRICS.exportFailures, []);
-        this.troubles.report('export', message);
-      },
-      recovered: () => this.troubles.resolve('export'),
-    });
-    return () => spanExport.step();
-  }
-
-  /** A service that cannot deliver its notices is as good as dead, so that stops the heartbeat too. */
-  private heartbeat(url: string): Promise<number> {
-    const { troubles, options } = this;
-    const mute = options.receivers.length > 0 && options.receivers.every(({ name }) => troubles.of(name));
-    const reading = this.reading.lastPollAt !== undefined && this.faults().length + this.blindGroups().length === 0;
-    return beat(url, reading && !mute, (failure) => {
-      if (failure) troubles.report('heartbeat', `the heartbeat was not taken (${failure.why})`);
-      else troubles.resolve('heartbeat');
     });
   }
 }

@@ -7,6 +7,7 @@ import { RetentionClock } from '../store/retention-clock.js';
 import { DAY_MS, prune } from '../store/retention.js';
 import { SMALL_FILE_BYTES } from '../store/schema/upgrade.js';
 import type { Mirror } from '../store/turn-index/mirror.js';
+import type { Job } from './job.js';
 
 const PRUNE_EVERY_MS = 3_600_000;
 const READ_INDEX_EVERY_MS = 1000;
@@ -18,8 +19,6 @@ export interface UpkeepOptions {
   retentionDays: number;
   clock: Clock;
 }
-
-type Job = () => number | Promise<number>;
 
 /** The jobs that look after the store. */
 export function upkeepJobs(database: Database, index: Mirror, options: UpkeepOptions): Record<string, Job> {
