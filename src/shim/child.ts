@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { name } from '../json.js';
 import { FrameSieve } from './frame-sieve.js';
-import type { Channel } from './observer.js';
+import type { Channel, Observer } from './observer.js';
 import type { Session } from './session.js';
 
 const STOP_SIGNALS = new Set<unknown>([undefined, 'SIGTERM', 'SIGKILL', 'SIGINT', 'SIGHUP', 'SIGQUIT', 15, 9, 2, 1, 3]);
@@ -65,8 +65,12 @@ export function observeChild(
 }
 
 function observeStderr(stderr: Readable, session: Pick<Session, 'observe' | 'close'>, hideFrames: boolean): void {
-  const shown: Buffer[] = [];
-  const sieve = new FrameSieve((bytes) => shown.push(bytes));
+  // The observer reads after the sieve is done, so that a fault in it cannot cost the client any bytes.
+  const steps: ((observer: Observer) => void)[] = [];
+  const sieve = new FrameSieve({
+    bytes: (bytes) => steps.push((observer) => observer.read('stderr', bytes)),
+    dataFrame: () => steps.push((observer) => observer.dataFrame()),
+  });
   const push = stderr.push.bind(stderr);
   const readOn = (): unknown => stderr.read(0);
   stderr.push = (chunk: unknown, encoding?: BufferEncoding): boolean => {
@@ -77,8 +81,7 @@ function observeStderr(stderr: Readable, session: Pick<Session, 'observe' | 'clo
       return push(chunk, encoding);
     }
     const rest = sieve.push(bytes);
-    if (shown.length > 0)
-      session.observe((observer) => shown.splice(0).forEach((part) => observer.read('stderr', part)));
+    if (steps.length > 0) session.observe((observer) => steps.splice(0).forEach((step) => step(observer)));
     drainIfUnread(stderr, (hideFrames ? rest : bytes).length);
     if (!hideFrames) return push(chunk, encoding);
     // A stream that asked for data and got none stops asking. On Bun it would never read again, and Codex would block.

@@ -14,12 +14,18 @@ interface Stream {
   fromModel: boolean;
 }
 
-function opens({ opening }: Stream, chunk: Buffer, start: number): boolean {
-  const end = start + opening.length;
-  // The last digits of the turn's id tell streams apart, and checking them first saves a native call.
-  return (
-    chunk[end - 2] === opening[opening.length - 2] && end < chunk.length && opening.compare(chunk, start, end) === 0
-  );
+/** Steps over the whole lines that begin with `opening`. It is kept small, so that it is compiled early and cheaply. */
+function skipLines(opening: Buffer, chunk: Buffer, from: number): number {
+  const { length } = opening;
+  // The last digit of the turn's id tells most streams apart, and checking it first saves a native call.
+  const digit = opening[length - 2];
+  let start = from;
+  while (start + length < chunk.length && chunk[start + length - 2] === digit) {
+    const end = opening.compare(chunk, start, start + length) === 0 ? chunk.indexOf(LF, start + length) : -1;
+    if (end < 0) break;
+    start = end + 1;
+  }
+  return start;
 }
 
 /** Nearly all lines are deltas. One that opens like a recent delta says nothing new, so it is never decoded. */
@@ -41,18 +47,15 @@ export class Deltas {
   skim(chunk: Buffer, from: number): number {
     const seen = new Set<Stream>();
     let start = from;
-    for (let stream = this.recent[0]; stream;) {
-      if (!opens(stream, chunk, start)) stream = this.streamAt(chunk, start);
-      const end = stream ? chunk.indexOf(LF, start + stream.opening.length) : -1;
-      if (!stream || end < 0) break;
-      seen.add(stream);
-      start = end + 1;
+    for (let before = -1; before < start;) {
+      before = start;
+      for (const stream of this.recent) {
+        const end = skipLines(stream.opening, chunk, start);
+        if (end > start) seen.add(stream);
+        start = end;
+      }
     }
     for (const { thread, turn, fromModel } of seen) this.recorder.progress(thread, turn, fromModel);
     return start;
-  }
-
-  private streamAt(chunk: Buffer, start: number): Stream | undefined {
-    return this.recent.find((stream) => opens(stream, chunk, start));
   }
 }

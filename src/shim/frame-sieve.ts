@@ -16,11 +16,47 @@ interface Shape {
   level: number;
   message: number;
   afterMessage: number;
+  /** The length of the last message that began with each letter, which is mostly that of the next. */
+  lengths: Uint8Array;
+  /** Whether the lines last skipped had a data frame among them. */
+  sawData: boolean;
+}
+
+/** This is the hot loop. It is small and calls nothing, so that it is compiled early and cheaply. */
+function skipFrameLines(shape: Shape, chunk: Buffer, from: number): number {
+  const { level, message, afterMessage, lengths } = shape;
+  const lastStart = chunk.length - message - afterMessage;
+  let start = from;
+  shape.sawData = false;
+  while (start < lastStart && chunk[start] === OPEN_OBJECT && chunk[start + level] === CAPITAL_T) {
+    const opening = start + message;
+    const letter = chunk[opening]!;
+    const longest = Math.min(LONGEST_MESSAGE, lastStart - start - 1);
+    let length = lengths[letter]!;
+    if (length > longest || chunk[opening + length + afterMessage] !== LF) {
+      for (length = 0; length < longest && chunk[opening + length] !== QUOTE;) length++;
+      lengths[letter] = length;
+    }
+    const end = opening + length + afterMessage;
+    // The message is followed by `","log.`, and the line ends in `frame"}`.
+    if (chunk[end] !== LF || chunk[opening + length + 3] !== LETTER_L || chunk[end - 3] !== LETTER_E) break;
+    // `Opcode: Data(Text)`, as against `Opcode: Control(Ping)`.
+    if (letter === CAPITAL_O && chunk[opening + 8] === CAPITAL_D) shape.sawData = true;
+    start = end + 1;
+  }
+  return start;
+}
+
+export interface SieveReader {
+  /** Everything but the frame lines that were stepped over. */
+  bytes(bytes: Buffer): void;
+  /** Those had a data frame among them. */
+  dataFrame(): void;
 }
 
 /**
- * Takes the lines that `codexFrameLogEnv` adds out of Codex's stderr. A frame logs five lines and 2 kB, so they are
- * stepped over by their shape without being decoded, and the reader is shown one data frame for each run of them.
+ * Takes the lines that `codexFrameLogEnv` adds out of Codex's stderr. A frame logs five lines and 2 kB, so once one
+ * such line has been read, the others are stepped over by their shape without being decoded.
  */
 export class FrameSieve {
   private shape: Shape | undefined;
@@ -30,8 +66,7 @@ export class FrameSieve {
   private passing = false;
   private kept: Buffer[] = [];
 
-  /** `show` gets, in order, all that is let through and the frame lines that say something. */
-  constructor(private readonly show: (bytes: Buffer) => void) {}
+  constructor(private readonly reader: SieveReader) {}
 
   /** Returns what is left of the chunk for the client. */
   push(chunk: Buffer): Buffer {
@@ -40,7 +75,7 @@ export class FrameSieve {
       start = chunk.indexOf(LF) + 1 || chunk.length;
       const joined = Buffer.concat([this.held, chunk.subarray(0, start)]);
       this.held = NOTHING;
-      this.sift(joined);
+      if (this.passing || this.skim(joined, 0) === 0) this.sift(joined);
     }
     while ((start = this.skim(chunk, start)) < chunk.length) {
       const end = chunk.indexOf(LF, start) + 1 || chunk.length;
@@ -70,38 +105,21 @@ export class FrameSieve {
       return;
     }
     if (!candidate || !this.isOurs(part.toString('latin1', 0, part.length - 1))) this.kept.push(part);
-    this.show(part);
+    this.reader.bytes(part);
   }
 
   private isOurs(line: string): boolean {
     if (!OUR_TARGET.test(line) || WORTH_READING.test(line)) return false;
     const [, message, level, afterMessage] = FRAME_LINE.exec(line) ?? [];
-    if (message) this.shape = { level: level!.length, message: message.length, afterMessage: afterMessage!.length };
+    if (message) this.shape = { level: level!.length, message: message.length, afterMessage: afterMessage!.length, lengths: new Uint8Array(256), sawData: false };
     return true;
   }
 
   /** Steps over whole frame lines, and returns where the next line starts. */
   private skim(chunk: Buffer, from: number): number {
     if (!this.shape) return from;
-    const { level, message, afterMessage } = this.shape;
-    let [start, dataStart, dataEnd] = [from, 0, 0];
-    while (start + message + afterMessage < chunk.length) {
-      if (chunk[start] !== OPEN_OBJECT || chunk[start + level] !== CAPITAL_T) break;
-      const opening = start + message;
-      let quote = opening;
-      while (chunk[quote] !== QUOTE && quote < opening + LONGEST_MESSAGE) quote++;
-      const end = quote + afterMessage;
-      // The message is followed by `","log.`, and the line ends in `frame"}`.
-      if (end >= chunk.length || chunk[end] !== LF || chunk[quote + 3] !== LETTER_L || chunk[end - 3] !== LETTER_E)
-        break;
-      // `Opcode: Data(Text)`, as against `Opcode: Control(Ping)`.
-      if (chunk[opening] === CAPITAL_O && chunk[opening + 8] === CAPITAL_D) {
-        dataStart = start;
-        dataEnd = end + 1;
-      }
-      start = end + 1;
-    }
-    if (dataEnd > 0) this.show(chunk.subarray(dataStart, dataEnd));
-    return start;
+    const end = skipFrameLines(this.shape, chunk, from);
+    if (this.shape.sawData) this.reader.dataFrame();
+    return end;
   }
 }

@@ -59,6 +59,13 @@ export class Observer {
     this.tell();
   }
 
+  /** Stands for log lines of a data frame that were too many to read. */
+  dataFrame(): void {
+    this.catchUp();
+    this.acknowledgements.frameLine(true);
+    this.tell();
+  }
+
   /** Records something that is not on the wire, such as a signal or the client's verdict. */
   note(observation: Observation): void {
     this.exited ||= observation.type === 'exit';

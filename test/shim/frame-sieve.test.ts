@@ -68,7 +68,7 @@ test('however stderr is cut, the client gets every other byte, and the reader se
         const stream = pieces.map(({ text }) => text).join('');
         const bytes = Buffer.from(stream + last);
         const [shown, passed]: Buffer[][] = [[], []];
-        const sieve = new FrameSieve((part) => shown!.push(Buffer.from(part)));
+        const sieve = new FrameSieve({ bytes: (part) => shown!.push(Buffer.from(part)), dataFrame: () => shown!.push(Buffer.from(frameLines()[3]!)) });
         for (let start = 0, cut = 0; start < bytes.length;) {
           const chunk = Buffer.from(bytes.subarray(start, (start += sizes[cut++ % sizes.length]!)));
           passed!.push(sieve.push(chunk));
@@ -85,5 +85,5 @@ test('however stderr is cut, the client gets every other byte, and the reader se
 });
 
 test('a prompt with no line end is passed on at once', () => {
-  expect(new FrameSieve(() => {}).push(Buffer.from('Password: ')).toString()).toBe('Password: ');
+  expect(new FrameSieve({ bytes() {}, dataFrame() {} }).push(Buffer.from('Password: ')).toString()).toBe('Password: ');
 });
