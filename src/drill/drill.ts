@@ -76,6 +76,9 @@ export function surprises(scenario: Scenario, histories: History[]): string[] {
   const expected = scenario.expected.map(describe).join('; then ');
   return [
     ...(actual === expected ? [] : [`expected ${expected}, but saw ${actual}`]),
+    ...(scenario.acknowledged === undefined || records[0]?.stalls[0]?.acknowledged === scenario.acknowledged
+      ? []
+      : [`expected a stall on a request that was ${scenario.acknowledged ? '' : 'never '}acknowledged`]),
     ...(!scenario.steers || records[0]?.steers.some(isMissing)
       ? []
       : ['expected the follow-up to be lost or unanswered']),

@@ -36,12 +36,19 @@ export interface Scenario {
   /** Then resumes the thread on a new process, unless rescue is on. */
   resumes?: boolean;
   expected: { outcome: Outcome; cause: Cause | null; hiddenRetries: number }[];
+  /** Whether the request that its turn stalls on has been acknowledged. */
+  acknowledged?: boolean;
   /** How its turn ends with rescue, if a rule has anything to do. */
   rescued?: { outcome: Outcome; by?: RescueKind };
 }
 
 export const ANSWER: Reply = { kind: 'answer', text: 'Done.' };
 const SILENCE: Reply = { kind: 'silence' };
+/** The keepalives come often enough to hold off Codex's idle timeout, also when that is scaled. */
+const THINKING: Reply = { kind: 'acknowledged', keepaliveMs: 1500 };
+/** It ends when Codex has gone and its output can no longer be written. */
+const DEV_SERVER: Reply = { kind: 'command', command: 'while echo tick; do sleep 2; done', yieldMs: 250 };
+const TIMED_OUT_IN_SILENCE = { outcome: 'timeout', cause: 'silence', hiddenRetries: 0 } as const;
 const COMPLETED = { outcome: 'completed', cause: null, hiddenRetries: 0 } as const;
 
 export const SCENARIOS = {
@@ -51,7 +58,28 @@ export const SCENARIOS = {
     steers: true,
     resumes: true,
     expected: [{ outcome: 'timeout', cause: 'idle_timeout', hiddenRetries: 1 }, COMPLETED],
+    acknowledged: false,
     rescued: { outcome: 'completed', by: 'reconnected' },
+  },
+  'quiet-model': {
+    description: 'the request is acknowledged, and the model then says nothing, as when it is thinking',
+    script: { replies: [THINKING] },
+    expected: [TIMED_OUT_IN_SILENCE],
+    acknowledged: true,
+  },
+  'no-headers': {
+    description: 'an HTTP request never gets its response headers, for which Codex has no timeout',
+    script: { replies: [{ kind: 'no_headers' }] },
+    websockets: false,
+    expected: [TIMED_OUT_IN_SILENCE],
+    acknowledged: false,
+    rescued: { outcome: 'timeout', by: 'reconnected' },
+  },
+  'chatty-command': {
+    description: 'a command keeps printing in the background while the model is silent',
+    script: { replies: [DEV_SERVER, THINKING] },
+    expected: [TIMED_OUT_IN_SILENCE],
+    acknowledged: true,
   },
   'silent-sse': {
     description: 'an HTTP stream goes silent, and the client stops Codex at its first retry notice',
