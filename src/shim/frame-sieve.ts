@@ -111,7 +111,14 @@ export class FrameSieve {
   private isOurs(line: string): boolean {
     if (!OUR_TARGET.test(line) || WORTH_READING.test(line)) return false;
     const [, message, level, afterMessage] = FRAME_LINE.exec(line) ?? [];
-    if (message) this.shape = { level: level!.length, message: message.length, afterMessage: afterMessage!.length, lengths: new Uint8Array(256), sawData: false };
+    if (message)
+      this.shape = {
+        level: level!.length,
+        message: message.length,
+        afterMessage: afterMessage!.length,
+        lengths: new Uint8Array(256),
+        sawData: false,
+      };
     return true;
   }
 

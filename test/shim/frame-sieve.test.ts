@@ -68,7 +68,10 @@ test('however stderr is cut, the client gets every other byte, and the reader se
         const stream = pieces.map(({ text }) => text).join('');
         const bytes = Buffer.from(stream + last);
         const [shown, passed]: Buffer[][] = [[], []];
-        const sieve = new FrameSieve({ bytes: (part) => shown!.push(Buffer.from(part)), dataFrame: () => shown!.push(Buffer.from(frameLines()[3]!)) });
+        const sieve = new FrameSieve({
+          bytes: (part) => shown!.push(Buffer.from(part)),
+          dataFrame: () => shown!.push(Buffer.from(frameLines()[3]!)),
+        });
         for (let start = 0, cut = 0; start < bytes.length;) {
           const chunk = Buffer.from(bytes.subarray(start, (start += sizes[cut++ % sizes.length]!)));
           passed!.push(sieve.push(chunk));

@@ -1,7 +1,7 @@
 const MARK = 'MARK_';
 const BYTES = [...Buffer.from(MARK)];
 const SPELLINGS = new RegExp(
-  [MARK, BYTES.map((byte) => byte.toString(16)).join('[ ,]*'), BYTES.join(', ?')].join('|') ,
+  [MARK, BYTES.map((byte) => byte.toString(16)).join('[ ,]*'), BYTES.join(', ?')].join('|'),
   'gi',
 );
 

@@ -10,7 +10,7 @@ import { ROOT, tempDir, treeOf } from '../support/files.js';
 import { recordingServer } from '../support/http.js';
 import { marksIn } from '../support/marks.js';
 import { NanoClawTree } from '../support/nanoclaw.js';
-import { BIN, BUN, serve, start, turnwatch, until } from '../support/processes.js';
+import { BIN, BUN, drill, serve, start, turnwatch, until } from '../support/processes.js';
 
 const ACK_TIMEOUT_MS = 3000;
 const ADDED_LINES = /tungstenite|rustls|"target":"codex_api::endpoint::responses"/;
@@ -62,7 +62,11 @@ test('no frame, pings only and no HTTP headers are each told at the threshold', 
 });
 
 test('an acknowledged silence gets no early notice, and a chatty command does not hide it', async () => {
-  const chatty: Reply = { kind: 'command', command: 'for i in $(seq 300); do echo MARK_TICK; sleep 0.3; done', yieldMs: 250 };
+  const chatty: Reply = {
+    kind: 'command',
+    command: 'for i in $(seq 300); do echo MARK_TICK; sleep 0.3; done',
+    yieldMs: 250,
+  };
   const results = await Promise.all([
     firstNotice({ replies: [chatty, { kind: 'acknowledged' }] }),
     firstNotice({ replies: [{ kind: 'acknowledged' }] }),
@@ -78,12 +82,27 @@ test('an acknowledged silence gets no early notice, and a chatty command does no
   expect(keptAlive.turn.lastFrameSeconds).toBeLessThan(quiet.turn.lastFrameSeconds! / 2);
 });
 
+test('the drills show both kinds of silence', async () => {
+  const scenarios = ['no-headers', 'quiet-model', 'chatty-command'];
+  expect(await Promise.all(scenarios.map((scenario) => drill(scenario, tempDir())))).toMatchObject(
+    [false, true, true].map((acknowledged) => [{ cause: 'silence', stalls: [{ phase: 'model', acknowledged }] }]),
+  );
+});
+
+test('in the offline home, whatever honours the proxy is refused a tunnel', async () => {
+  const { standIn, env } = await offlineCodex({ replies: [] });
+  // The address is the stand-in's own, so that nothing leaves the machine even if this breaks.
+  const target = new URL(standIn.url).host.replace('127.0.0.1', 'localhost');
+  await start(BUN, ['-e', `await fetch('https://${target}/')`], { env }).ended;
+  expect(standIn.refusedHosts).toEqual([target]);
+});
+
 const MARKED: Reply[] = [
   { kind: 'command', command: 'echo MARK_COMMAND' },
   { kind: 'answer', text: 'MARK_ANSWER ', deltas: 200 },
 ];
 
-test("the filter logs no content and no key, while one a segment shorter would", async () => {
+test('the filter logs no content and no key, while one a segment shorter would', async () => {
   const logUnder = async (filter: string, websockets: boolean) => {
     const { env } = await offlineCodex({ replies: MARKED }, { websockets, apiKey: 'MARK_KEY' });
     const { client, heard } = clientOf('codex', ['app-server'], { ...env, ...codexFrameLogEnv, RUST_LOG: filter });
