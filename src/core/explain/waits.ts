@@ -23,7 +23,7 @@ export function requestWords({ acknowledged, lastFrameSeconds, outcome }: TurnRe
   return `The request was acknowledged, then quiet: the model may ${open ? 'be' : 'have been'} thinking.${frame}`;
 }
 
-const AFTER_A_RESTART = 'Afterwards, repeat only what "turnwatch waiting" lists.';
+const AFTER_A_RESTART = 'Afterwards, "turnwatch waiting" says what is safe to repeat.';
 
 /** What to do while a turn is silent. For a sub-agent, give what that one waits for. */
 export function stepWhileSilent(phase: Phase): string {
