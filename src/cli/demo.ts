@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { findCodex, runDrill, surprises } from '../drill/drill.js';
+import { findCodex, runDrill, surprises, surprisesWithRescue } from '../drill/drill.js';
 import { SCALED_TIMERS, SCENARIOS, type ScenarioName } from '../drill/scenarios.js';
 import type { Lookup } from '../store/lookup.js';
 import { traceOf } from '../outputs/tracing/trace.js';
@@ -35,7 +35,7 @@ function narrate(lookup: Lookup): NodeJS.Timeout {
 async function demo(options: { port: number; once?: boolean }): Promise<void> {
   const data = mkdtempSync(join(tmpdir(), 'turnwatch-demo-'));
   process.on('exit', () => rmSync(data, { recursive: true, force: true }));
-  const { silentAfterSeconds, idleTimeoutSeconds, turnTimeoutSeconds } = SCALED_TIMERS;
+  const { silentAfterSeconds, idleTimeoutSeconds, turnTimeoutSeconds, ackTimeoutSeconds } = SCALED_TIMERS;
   const settings = {
     data,
     host: '127.0.0.1',
@@ -51,14 +51,15 @@ async function demo(options: { port: number; once?: boolean }): Promise<void> {
   stopOnSignal(() => running.stop());
   const { lookup } = running.service;
   const codex = findCodex();
-  const run = async (name: ScenarioName, group: string): Promise<void> => {
+  const run = async (name: ScenarioName, group: string, rescue = false): Promise<void> => {
     const histories = await runDrill(SCENARIOS[name], {
       codex,
       journals: drillJournals(data),
       group,
       timers: SCALED_TIMERS,
+      rescue,
     });
-    const [surprise] = surprises(SCENARIOS[name], histories);
+    const [surprise] = (rescue ? surprisesWithRescue : surprises)(SCENARIOS[name], histories);
     if (surprise) throw new UserError(`the ${name} drill did not go as it should: ${surprise}`);
   };
 
@@ -69,19 +70,29 @@ async function demo(options: { port: number; once?: boolean }): Promise<void> {
   for (const [name] of OTHER_DRILLS) console.log(`  ${name}: ${SCENARIOS[name].description}`);
   await Promise.all(OTHER_DRILLS.map(([name, group]) => run(name, group)));
 
-  console.log(styled('bold', `\nNow ${SCENARIOS['silent-socket'].description}:`));
-  const narrator = narrate(lookup);
-  await run('silent-socket', STALLED_GROUP).finally(() => clearInterval(narrator));
-  const total = OTHER_DRILLS.length + SCENARIOS['silent-socket'].expected.length;
   const ended = (): ReturnType<Lookup['list']> =>
     lookup.list({ limit: 100 }).filter(({ record }) => record.outcome !== 'open');
-  for (let tries = 0; ended().length < total && tries < 100; tries++) await pause(100);
+  /** Runs the stall, and waits until the service has read `total` turns in all. */
+  const stall = async (rescue: boolean, total: number): Promise<void> => {
+    const narrator = narrate(lookup);
+    await run('silent-socket', STALLED_GROUP, rescue).finally(() => clearInterval(narrator));
+    for (let tries = 0; ended().length < total && tries < 100; tries++) await pause(100);
+  };
+  const report = (found: ReturnType<Lookup['find']>): void =>
+    console.log(
+      `\n${turnReport(found.record, traceOf(lookup.withSubagents(found)))}\n\nThis turn's page: ${running.url}/turns/${found.record.id}`,
+    );
 
-  const failed = lookup.find('last-failed');
-  console.log(
-    `\n${turnTable(ended().map(({ record }) => record))}\n\n${turnReport(failed.record, traceOf(lookup.withSubagents(failed)))}\n`,
-  );
-  console.log(`This turn's page: ${running.url}/turns/${failed.record.id}\nMetrics:          ${running.url}/metrics`);
+  console.log(styled('bold', `\nNow ${SCENARIOS['silent-socket'].description}:`));
+  const total = OTHER_DRILLS.length + SCENARIOS['silent-socket'].expected.length;
+  await stall(false, total);
+  console.log(`\n${turnTable(ended().map(({ record }) => record))}`);
+  report(lookup.find('last-failed'));
+
+  console.log(styled('bold', `\nThe same stall again, with rescue. Its 60 s is scaled to ${ackTimeoutSeconds} s:`));
+  await stall(true, total + 1);
+  report(ended()[0]!);
+  console.log(`Metrics:          ${running.url}/metrics`);
   if (options.once) await running.stop();
   else console.log('Still serving. Press Ctrl-C to stop.');
 }

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Readable, Writable } from 'node:stream';
-import { FRAME_TARGET, HANDSHAKE_TARGET } from '../../../src/shim/log-env.js';
+import { CONNECTION_TARGETS, FRAME_TARGET } from '../../../src/shim/log-env.js';
 import type { Entry } from '../stored-history.js';
 import { CHILD_PROMPT, type Model, type Plan } from './model.js';
 import type { World } from './run.js';
@@ -65,7 +65,7 @@ class ScriptedCodex extends EventEmitter {
     if (method === 'initialize') reply({ userAgent: `nanoclaw/${this.shared.version} (scripted)` });
     else if (method.startsWith('thread/')) {
       reply({ thread: { id: params.threadId ?? this.newThread() } });
-      this.log({ message: 'Client handshake done.' }, HANDSHAKE_TARGET);
+      this.log({ message: 'Client handshake done.' }, CONNECTION_TARGETS[0]!);
     } else if (method === 'turn/start' && !turn) {
       const started = { id: randomUUID(), thread: params.threadId!, steers: [text()] };
       reply({ turn: { id: started.id } });

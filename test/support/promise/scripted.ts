@@ -1,8 +1,9 @@
 import { afterEach, beforeEach, vi } from 'vitest';
 import { Observer } from '../../../src/shim/observer.js';
+import { factsIn } from '../codex.js';
 import { tempDir } from '../files.js';
-import { runSchedule, type Result, type RunOptions } from './run.js';
-import type { Schedule } from './schedule.js';
+import { runSchedule, type RunOptions } from './run.js';
+import type { Schedule, Step } from './schedule.js';
 import { scriptedWorld } from './scripted-codex.js';
 
 /** Call it once in a file whose tests use `runScripted`. */
@@ -22,8 +23,9 @@ export function onFakeTimers() {
 }
 
 /** Runs a schedule at full length against the scripted Codex. */
-export async function runScripted(schedule: Schedule, options: Partial<RunOptions> = {}): Promise<Result> {
-  vi.stubEnv('TURNWATCH_JOURNALS', tempDir());
+export async function runScripted(schedule: Schedule, options: Partial<RunOptions> = {}) {
+  const folder = tempDir();
+  vi.stubEnv('TURNWATCH_JOURNALS', folder);
   let done = false;
   const running = runSchedule(schedule, (model) => scriptedWorld(model, schedule.version), {
     msPerSecond: 1000,
@@ -35,5 +37,15 @@ export async function runScripted(schedule: Schedule, options: Partial<RunOption
     vi.advanceTimersToNextTimer();
   }
   vi.clearAllTimers();
-  return running;
+  return { ...(await running), journals: () => factsIn(folder) };
+}
+
+export function step(does: Step['does'], rest: Partial<Step> = {}): Step {
+  return { does, faults: [], thinks: 0, ...rest };
+}
+
+/** A schedule with nothing in it but what is given. */
+export function plain(steps: Step[], rest: Partial<Schedule> = {}): Schedule {
+  const nothing = { child: step('answer'), later: step('answer'), outageUntil: 0, happenings: [] };
+  return { seed: 0, steps, ...nothing, version: '0.155.1', ...rest };
 }

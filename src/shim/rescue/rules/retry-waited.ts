@@ -7,7 +7,7 @@ const BUDGET_MS = 400_000;
 const ABOUT_CREDENTIALS =
   /unauthori[sz]ed|api key|token[_ ](expired|invalidated|is expired)|refresh token|(sign|log)(ing|ging)? in again|read-only file system/i;
 
-function isAboutCredentials(error: unknown): boolean {
+export function isAboutCredentials(error: unknown): boolean {
   const { message, additionalDetails } = fields(error);
   return (
     reasonForError(error).cause === 'auth' || ABOUT_CREDENTIALS.test(`${text(message)} ${text(additionalDetails)}`)
