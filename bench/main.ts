@@ -4,6 +4,8 @@ import { tap } from './codex.js';
 import { lookup } from './lookup.js';
 import { BUN, output, type Row } from './measure.js';
 import { perTurn, streamedTurn } from './per-turn.js';
+import { rescuePromise } from './rescue-promise.js';
+import { rescueTable } from './rescue-table.js';
 import { catchUp, idle, notice, scrape } from './service.js';
 import { deltas, frames, load } from './shim.js';
 import { soak } from './soak.js';
@@ -27,7 +29,7 @@ const USUAL = {
   scrape,
   idle,
 };
-const BENCHMARKS = new Map<string, () => Promise<Row[]>>(Object.entries({ ...USUAL, soak }));
+const BENCHMARKS = new Map<string, () => Promise<Row[]>>(Object.entries({ ...USUAL, soak, 'rescue-promise': rescuePromise, 'rescue-table': rescueTable }));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
 if (process.platform !== 'linux' || chosen.some((name) => !BENCHMARKS.has(name))) {

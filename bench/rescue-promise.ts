@@ -82,7 +82,7 @@ function binaryBehind(launcher: string): string {
 }
 
 /** Rescue's promise against real Codex. PROMISE_CODEX lists versions' paths, parted by colons, which take turns. */
-export async function promise(): Promise<Row[]> {
+export async function rescuePromise(): Promise<Row[]> {
   const codices = PROMISE_CODEX.split(':').map((given) => binaryBehind(findCodex(given || undefined)));
   const seeds = PROMISE_SEEDS.split(',').flatMap((range) => {
     const [from = 1, to = from] = range.split('-').map(Number);

@@ -70,7 +70,7 @@ test('a follow-up that was requeued is not counted as lost, and doctor names the
   const { harness, tree, lookup } = await watch(schedule, 150);
   expect(lookup.find('last-failed').record).toMatchObject({ steers: [{ fate: 'requeued' }], rescues: [{ kind: 'requeued' }] });
   expect(await harness.metric('rescues_total', { kind: 'requeued' })).toBe(1);
-  expect(await harness.page()).not.toMatch(/^turnwatch_steers_total.*"lost".* [1-9]/m);
+  expect([await harness.metric('steers_total'), await harness.metric('lost_steers_total')]).toEqual([1, 0]);
   expect(harness.records()[0]!).toMatchObject({ outcome: 'completed', prompt: { messages: [2], fate: 'answered' } });
 
   const [group] = await coverageOf(new NanoClaw(tree.root), harness.clock.wallMs);
