@@ -29,7 +29,9 @@ const USUAL = {
   scrape,
   idle,
 };
-const BENCHMARKS = new Map<string, () => Promise<Row[]>>(Object.entries({ ...USUAL, soak, 'rescue-promise': rescuePromise, 'rescue-table': rescueTable }));
+const BENCHMARKS = new Map<string, () => Promise<Row[]>>(
+  Object.entries({ ...USUAL, soak, 'rescue-promise': rescuePromise, 'rescue-table': rescueTable }),
+);
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
 if (process.platform !== 'linux' || chosen.some((name) => !BENCHMARKS.has(name))) {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { build, buildSync } from 'esbuild';
 
 const tsc = (...args) =>
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...args], { stdio: 'inherit' });
@@ -20,13 +20,25 @@ buildSync({
     js: '// @bun\n// turnwatch shim. It writes ids, enums, counts and times to a journal, never conversation content, and opens no socket.',
   },
 });
-buildSync({
+
+// Rescue acts on the bot, so its bundle also keeps the comments in its rules. esbuild keeps those marked with a `!`.
+const markComments = ({ path }) => ({
+  contents: readFileSync(path, 'utf8').replace(/^( *)(\/\*(?=\*)|\/\/)(?!.*\n(export )?(interface|type) )/gm, '$1$2!'),
+  loader: 'ts',
+});
+const { outputFiles } = await build({
   ...shim,
   entryPoints: { 'nanoclaw-rescue': 'src/shim/rescue/index.ts' },
   banner: {
-    js: "// turnwatch rescue. It changes how NanoClaw's turns end, by five rules. Its source, with comments, is src/shim/rescue.",
+    js: "// turnwatch rescue. It changes how NanoClaw's turns end, by the five rules under rescue/rules/ below.",
   },
+  plugins: [
+    { name: 'comments', setup: (bundler) => bundler.onLoad({ filter: /rescue.rules.[a-z-]+\.ts$/ }, markComments) },
+  ],
+  legalComments: 'inline',
+  write: false,
 });
+writeFileSync(outputFiles[0].path, outputFiles[0].text.replace(/^( *\/[/*])!/gm, '$1'));
 
 // The pages' script, style sheet and icon.
 buildSync({

@@ -145,7 +145,7 @@ test('the demo shows the stall growing, the hidden retry, the lost steer and the
   expect([code, stderr]).toEqual([0, '']);
   expect(new Set(stdout.match(/^ {2}Silent for [\d.]+ s/gm)).size).toBeGreaterThan(3);
   expect(stdout).toMatch(
-    /family: timeout \(idle_timeout\)\n.*without telling NanoClaw\. 1 message .* again\.[^]*http:\/\/127\.0\.0\.1:\d+\/turns\/[0-9a-f-]{36}/,
+    /family: timeout \(idle_timeout\)\n.*without telling NanoClaw\..* 1 message .* again\.[^]*http:\/\/127\.0\.0\.1:\d+\/turns\/[0-9a-f-]{36}/,
   );
   expect(stdout).toMatch(/The same stall again, with rescue[^]*family: completed\n.*Rescue reconnected at/);
 });

@@ -55,17 +55,22 @@ test.each([
 
 test('rescue is there only once it is chosen, and the choice stays until it is changed', async () => {
   const { root, providers } = new NanoClawTree();
-  const install = async (...options: string[]) => (await turnwatch(['install', root, ...options], { TURNWATCH_ACK_TIMEOUT: '5', TURNWATCH_RESCUE: '1' })).stdout;
+  const install = async (...options: string[]) =>
+    (await turnwatch(['install', root, ...options], { TURNWATCH_ACK_TIMEOUT: '5', TURNWATCH_RESCUE: '1' })).stdout;
   const choice = () => JSON.parse(readFileSync(join(providers, 'turnwatch/rescue.json'), 'utf8'));
   const before = treeOf(root);
   await install();
   const watching = treeOf(root);
   expect(watching[`${PROVIDERS}/turnwatch/index.js`]).not.toContain('rescue');
 
-  expect(await install('--rescue')).toMatch(/Rescue is on: .* after 60 s[^]*Update the turnwatch shim[^]*ncl groups restart/);
+  expect(await install('--rescue')).toMatch(
+    /Rescue is on: .* after 60 s[^]*Update the turnwatch shim[^]*ncl groups restart/,
+  );
   expect(readFileSync(join(providers, 'turnwatch/rescue.js'), 'utf8')).not.toMatch(/^import |require\(/m);
   await install('--ack-timeout', '90s', '--leave-out', ' Timer-Extended, requeued');
-  expect(await install()).toMatch(/^Nothing to change.*\nRescue is on.* after 90 s.*Left out: timer_extended, requeued\.\n$/);
+  expect(await install()).toMatch(
+    /^Nothing to change.*\nRescue is on.* after 90 s.*Left out: timer_extended, requeued\.\n$/,
+  );
   expect(choice()).toEqual({ rules: ['subagent_ignored', 'retry_waited', 'reconnected'], ackTimeoutSeconds: 90 });
   await install('--rescue', '--leave-out', 'none');
   expect(choice()).toEqual({ rules: RESCUE_KINDS, ackTimeoutSeconds: 90 });
@@ -89,7 +94,10 @@ test('a choice for rescue that makes no sense gets an error and no change', asyn
     [`--rescue --leave-out ${RESCUE_KINDS.join()}`]: 'give --no-rescue',
   };
   for (const [options, error] of Object.entries(errors))
-    expect(await turnwatch(['install', root, ...options.split(' ')])).toMatchObject({ code: 2, stderr: expect.stringContaining(error) });
+    expect(await turnwatch(['install', root, ...options.split(' ')])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(error),
+    });
   expect(treeOf(root)).toEqual(before);
 });
 

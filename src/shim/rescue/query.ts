@@ -67,7 +67,9 @@ export class RescuedQuery {
   }
 
   private read(fact: Fact): void {
-    if (fact.type === 'turn_started' && fact.thread === this.machine.thread) this.machine.turn = fact.turn;
+    // A prompt that joins a turn which Codex began by itself has an echo, and no start.
+    if ((fact.type === 'turn_started' || fact.type === 'echo') && fact.thread === this.machine.thread)
+      this.machine.turn = fact.turn;
     this.sight.read(fact);
     this.rules.tell((rule: Rule) => rule.fact?.(fact));
   }

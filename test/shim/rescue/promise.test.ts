@@ -14,7 +14,9 @@ onFakeTimers();
 /** How the service's records differ from what happened. A container that is killed in this process writes on. */
 function misrecorded({ messages, facts, journals }: Awaited<ReturnType<typeof runScripted>>): string[] {
   if (messages.some(({ cutBy }) => cutBy === 'kill')) return [];
-  const records = journals().flatMap(recordsOf).filter(({ parentId }) => !parentId);
+  const records = journals()
+    .flatMap(recordsOf)
+    .filter(({ parentId }) => !parentId);
   const count = (type: string) => facts.filter((fact) => fact.type === type).length;
   const begun = facts.filter((fact) => fact.type === 'input' && fact.via === 'start').length - count('turn_resumed');
   const acts = (list: object[], kind: string) => list.filter((act) => 'kind' in act && act.kind === kind).length;
@@ -25,7 +27,9 @@ function misrecorded({ messages, facts, journals }: Awaited<ReturnType<typeof ru
   return [
     ...(records.filter(({ startupStep }) => !startupStep).length === begun ? [] : ['a turn is not one record']),
     ...RESCUE_KINDS.filter((kind) => acts(rescues, kind) !== acts(facts, kind)).map((kind) => `${kind} is miscounted`),
-    ...(!aborted && records.some(({ outcome }) => outcome === 'interrupted') ? ['an interrupt is put down to the user'] : []),
+    ...(!aborted && records.some(({ outcome }) => outcome === 'interrupted')
+      ? ['an interrupt is put down to the user']
+      : []),
     ...(!aborted && lost.some((steer) => deliveredOnce(steer.messages)) ? ['a follow-up is counted as lost'] : []),
   ];
 }

@@ -19,7 +19,9 @@ const followUp = (at: number): Happening => ({ at, kind: 'follow_up' });
 const without = (kind: RescueKind) => RESCUE_KINDS.filter((other) => other !== kind);
 const replies = (result: Result) => result.replies.map(({ at, text }) => [Math.floor(at), text]);
 const secondsOf = ({ facts }: Result, what: string) =>
-  facts.filter((fact) => (fact.type === 'rescued' ? fact.kind : fact.type) === what).map(({ mono }) => Math.floor(mono / 1000));
+  facts
+    .filter((fact) => (fact.type === 'rescued' ? fact.kind : fact.type) === what)
+    .map(({ mono }) => Math.floor(mono / 1000));
 
 /** For each rule, a schedule that ends better with it. */
 const NEEDS: Record<RescueKind, Schedule> = {
@@ -68,14 +70,20 @@ describe.each(['0.138.0', '0.155.1'])('reconnected, on %s,', (version) => {
   });
 
   test('kills no process in which a sub-agent is at work', async () => {
-    const result = await run([step('spawn'), step('answer', { faults: ['dead'] })], { child: step('answer', { always: 'dead' }) });
+    const result = await run([step('spawn'), step('answer', { faults: ['dead'] })], {
+      child: step('answer', { always: 'dead' }),
+    });
     expect(secondsOf(result, version === '0.138.0' ? 'rescue_gave_up' : 'reconnected')[0]).toBe(60);
     expect(secondsOf(result, 'codex')).toEqual([0]);
   });
 
   test('begins no new turn after an abort', async () => {
     const result = await run([step('answer', { faults: ['dead'] })], { happenings: [{ at: 60.01, kind: 'abort' }] });
-    expect([secondsOf(result, 'reconnected'), secondsOf(result, 'turn_resumed'), result.replies]).toEqual([[60], [], []]);
+    expect([secondsOf(result, 'reconnected'), secondsOf(result, 'turn_resumed'), result.replies]).toEqual([
+      [60],
+      [],
+      [],
+    ]);
   });
 });
 
@@ -92,7 +100,9 @@ test('retry_waited passes on the first error after 400 s without progress, and o
   const badKey = plain([step('answer', { always: { status: 401, after: 0 } })]);
   expect(replies(await runScripted(badKey))).toEqual(replies(await runScripted(badKey, { rules: [] })));
   const said = (additionalDetails: string) => isAboutCredentials({ message: 'Reconnecting... 2/5', additionalDetails });
-  expect(['Read-only file system (os error 30)', 'token_expired', 'Please try signing in again'].map(said)).not.toContain(false);
+  expect(
+    ['Read-only file system (os error 30)', 'token_expired', 'Please try signing in again'].map(said),
+  ).not.toContain(false);
   expect(said('stream disconnected before completion')).toBe(false);
 });
 
@@ -129,7 +139,10 @@ describe('requeued', () => {
     const redeliveries = new Redeliveries();
     const stored = (thread?: string) => ({ storedThread: () => thread }) as Mailbox;
     redeliveries.thread = 'first';
-    expect([redeliveries.threadToResume(stored('first')), redeliveries.threadToResume(stored('first'))]).toEqual(['first', undefined]);
+    expect([redeliveries.threadToResume(stored('first')), redeliveries.threadToResume(stored('first'))]).toEqual([
+      'first',
+      undefined,
+    ]);
     redeliveries.thread = 'first';
     expect(redeliveries.threadToResume(stored())).toBeUndefined();
   });
@@ -149,13 +162,18 @@ describe('where NanoClaw has changed,', () => {
     });
     expect(rulesOf(result)).toMatchObject({ live: without('requeued'), off: ['requeued'] });
     expect(replies(result)).toEqual([[60, 'seen [1,2] new [1,2]']]);
-    expect(mailboxOf({ markProcessing() {}, markCompleted() {}, getMessageIn() {}, getContinuation() {} })).toBeUndefined();
+    expect(
+      mailboxOf({ markProcessing() {}, markCompleted() {}, getMessageIn() {}, getContinuation() {} }),
+    ).toBeUndefined();
   });
 
   test('a timer that cannot be told from another switches timer_extended off alone', async () => {
     const timer = globalThis.setTimeout;
     const result = await runScripted(both, {
-      alter: (provider) => Object.defineProperty(provider, 'turnTimeoutMs', { value: { [Symbol.toPrimitive]: () => (setTimeout(() => {}, 1), 600_000) } }),
+      alter: (provider) =>
+        Object.defineProperty(provider, 'turnTimeoutMs', {
+          value: { [Symbol.toPrimitive]: () => (setTimeout(() => {}, 1), 600_000) },
+        }),
     });
     expect(rulesOf(result)).toMatchObject({ live: without('timer_extended'), off: ['timer_extended'] });
     expect([replies(result), globalThis.setTimeout]).toEqual([[[60, 'seen [1,2] new [1,2]']], timer]);
@@ -175,7 +193,8 @@ describe('where NanoClaw has changed,', () => {
         alter({ runtime }) {
           const initialize = runtime.initializeCodexAppServer.bind(runtime);
           let calls = 0;
-          runtime.initializeCodexAppServer = (server) => (++calls === 2 ? Promise.reject(new Error('no')) : initialize(server));
+          runtime.initializeCodexAppServer = (server) =>
+            ++calls === 2 ? Promise.reject(new Error('no')) : initialize(server);
         },
       },
     );
@@ -211,7 +230,11 @@ describe('rescue sees', () => {
     const output: Observation = { type: 'progress', ...own, first: 0, last: 0 };
     const childs: Observation = { ...output, thread: 'child', model: 0 };
     const counts = (...observations: Observation[]) => after(...observations).progressAt > 0;
-    expect([counts({ type: 'log' }, output), counts({ type: 'log' }, childs), counts(request, { ...output, model: 0 })]).not.toContain(false);
+    expect([
+      counts({ type: 'log' }, output),
+      counts({ type: 'log' }, childs),
+      counts(request, { ...output, model: 0 }),
+    ]).not.toContain(false);
     expect([counts({ type: 'log' }, request, output), counts(request, childs), counts(output)]).not.toContain(true);
   });
 });

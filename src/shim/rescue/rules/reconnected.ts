@@ -39,13 +39,9 @@ export function reconnected(scope: Scope, ackTimeoutMs: number): Rule {
     // A reconnect that brought a prompt answer has done its job. If the answer was slow, the model is, so stay patient.
     if (sight.progressAt > reconnectedAt && lastWaitMs < ackTimeoutMs) reconnects = 0;
     const ms = ackTimeoutMs * (reconnects === 1 ? 2 : 1);
-    wait = {
-      since,
-      timer: setTimeout(
-        scope.guarded(() => reconnect(since)),
-        ms,
-      ).unref(),
-    };
+    // If this process was held up, the acknowledgement may be waiting in the pipe. It is read before an immediate runs.
+    const expire = (): unknown => setImmediate(scope.guarded(() => wait?.since === since && reconnect(since)));
+    wait = { since, timer: setTimeout(expire, ms).unref() };
   }
 
   function isSafe(since: number): boolean {
