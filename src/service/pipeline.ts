@@ -50,7 +50,6 @@ export class Pipeline {
   private readonly awake: AwakeClock;
   private readonly roster: Roster;
   private polledAt = -Infinity;
-  private turnsMoved = false;
   private readEverything = false;
 
   constructor(
@@ -122,10 +121,7 @@ export class Pipeline {
       this.readEverything ||= !worked;
       if (polling) this.watchClocks();
       this.metrics.stepped(worked);
-      if (this.storeRuns()) this.turnsMoved = true;
-      // Commands should see a turn begin or end at once. In a backlog, a commit for each slice would slow the reading.
-      if (this.turnsMoved && !worked) this.database.commitSoon();
-      this.turnsMoved &&= worked;
+      if (this.storeRuns()) this.database.showSoon();
       this.consumers.save();
       return worked;
     });

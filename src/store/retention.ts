@@ -3,6 +3,7 @@ import { AGED_TABLES } from './aged-tables.js';
 import { deleteCursor } from './cursors.js';
 import type { Database } from './database.js';
 import { forgetRun } from './forgotten.js';
+import { deleteRun } from './runs.js';
 import { countKinds, endedBefore, overfullGroups } from './turn-index/expiry.js';
 import type { Mirror } from './turn-index/mirror.js';
 import { deleteTurns } from './turns.js';
@@ -70,7 +71,7 @@ function* pruneRuns(database: Database, horizon: number): Generator<void> {
   const pruneSome = (): number => {
     const runs = database.all<{ key: number; scope: string; id: string; mono: number }>(batch, horizon);
     for (const { key, scope, id, mono } of runs) {
-      database.run('DELETE FROM runs WHERE key = ?', key);
+      deleteRun(database, key);
       forgetRun(database, scope, id, mono);
     }
     return runs.length;

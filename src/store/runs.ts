@@ -5,6 +5,8 @@ import type { Missed } from '../ingest/missed.js';
 import type { Database } from './database.js';
 import { loadTurns } from './turns.js';
 
+const LAST_DELETED = 'last deleted run';
+
 export interface StoredRun {
   key: number;
   /** The group's folder name. A run's id is unique within it, whatever happens to the file's path. */
@@ -38,7 +40,14 @@ export function liveRuns(database: Database): number[] {
 
 /** Takes a key for a new run. `saveRun` fills the row in, in the same transaction. */
 export function createRun(database: Database, scope: string, id: string, folder: string): number {
-  return database.run(`INSERT INTO runs VALUES (NULL, ?, ?, ?, 0, 0, 0, '')`, scope, id, folder).key;
+  const lastKey = `max(ifnull((SELECT max(key) FROM runs), 0), ifnull((SELECT value FROM meta WHERE key = '${LAST_DELETED}'), 0))`;
+  return database.run(`INSERT INTO runs VALUES (${lastKey} + 1, ?, ?, ?, 0, 0, 0, '')`, scope, id, folder).key;
+}
+
+/** Its key is never used again, since rows in other tables can outlive it. */
+export function deleteRun(database: Database, key: number): void {
+  database.run('DELETE FROM runs WHERE key = ?', key);
+  database.setMeta(LAST_DELETED, Math.max(key, database.meta(LAST_DELETED) ?? 0));
 }
 
 export function loadRun(database: Database, key: number, stallAfterMs: number): StoredRun | undefined {

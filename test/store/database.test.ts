@@ -64,15 +64,18 @@ test.each([
   },
 );
 
-// These files were written by the first release, and are never made again. Every later version must open them whole.
-describe('format 1', () => {
-  const fixtures = join(ROOT, 'test/fixtures/format-1');
+// Each set of files was written by the release that brought its format. Every later version must open them whole.
+describe.each([
+  [1, NOON + DAY],
+  [2, NOON + 3 * DAY],
+])('format %i', (format, now) => {
+  const fixtures = join(ROOT, `test/fixtures/format-${format}`);
   const expected = JSON.parse(readFileSync(join(fixtures, 'turns.json'), 'utf8'));
 
   async function opened(copy: (harness: Harness) => void) {
     const harness = new Harness();
     harness.stop();
-    harness.clock.wallMs = NOON + DAY;
+    harness.clock.wallMs = now;
     rmSync(harness.data, { recursive: true });
     copy(harness);
     harness.restart();

@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Database } from '../../src/store/database.js';
 import { DAY_MS, prune } from '../../src/store/retention.js';
@@ -58,9 +57,9 @@ test('turns go after 30 days and give their space back, and the totals stay', as
 test('a pruned turn is never read in again, whether its journal stayed, was copied, or came back much later', async () => {
   const { harness, journal } = await withTurns(3);
   expect(await runFor(harness, 31)).toEqual([0, 3]);
-  harness.append(harness.pathOf(journal).replace('.jsonl', '-copy.jsonl'), journal.text());
+  const copy = harness.append(harness.pathOf(journal).replace('.jsonl', '-copy.jsonl'), journal.text());
   expect(await runFor(harness, 1)).toEqual([0, 3]);
-  rmSync(join(harness.journals, 'family'), { recursive: true });
+  for (const path of [harness.pathOf(journal), copy]) rmSync(path);
   await runFor(harness, 0);
   await runFor(harness, 40);
   const left = 'SELECT 1 FROM runs UNION ALL SELECT 1 FROM cursors UNION ALL SELECT 1 FROM turn_blocks';
@@ -75,6 +74,8 @@ test('a pruned turn is never read in again, whether its journal stayed, was copi
   const carriedOn = harness.journal({ run: journal.run }).at(100).start().complete();
   harness.append(harness.pathOf(journal).replace('.jsonl', '_0001.jsonl'), carriedOn.text());
   expect(await runFor(harness, 0)).toEqual([1, 4]);
+  // The ledger can still have rows about the two runs that were pruned, so their keys are not given out again.
+  expect(harness.service.lookup.find(carriedOn.turn).run).toBe(3);
 });
 
 test('a group past its cap keeps only its newest turns, and other groups keep theirs', async () => {

@@ -84,7 +84,12 @@ test('turns and totals are as they were, and open turns carry on without anythin
   writeJournals(harness, (lines, read) => lines.slice(read));
   harness.restart();
   await harness.pass(0.25);
-  expect(await shownBy(harness)).toMatchObject(sorted(expected.atEnd));
+  // A turn that ends now can have an HTTP status where the first release found none.
+  const records = expected.atEnd.records.map(({ httpStatus, ...rest }) => ({
+    ...rest,
+    ...(httpStatus && { httpStatus }),
+  }));
+  expect(await shownBy(harness)).toMatchObject({ ...sorted(expected.atEnd), records });
 });
 
 test('the notices that were waiting are sent, once', async () => {
