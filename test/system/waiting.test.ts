@@ -83,6 +83,8 @@ async function outageInTwoGroups(bot: LiveBot) {
   for (const chat of chats) chat.wake();
   const ask = (turn: number) => chats[turn % 2]!.finished(chats[turn % 2]!.send('MARK_HELLO'), turn + 1);
   for (const turn of [0, 1]) await ask(turn);
+  // NanoClaw can forget a thread whose first query fails, so the outage meets threads that are resumed.
+  for (const chat of chats) await chat.kill().then(() => chat.wake());
   bot.replies = [OUTAGE];
   for (let turn = 2; turn < 10; turn++) await ask(turn);
   expect((await bot.waiting()).map((entry) => entry.replace(/.* #\d+ /, ''))).toEqual(
