@@ -44,6 +44,7 @@ const BY_REFUSAL: Rule[] = [
   [/required MCP servers failed/i, 'other', 'mcp_required'],
   [/database is locked/i, 'other', 'database_locked'],
   [/failed to (initialize sqlite|open state DB)/i, 'other', 'database'],
+  [/^Error: (invalid type|unknown variant|unknown field|.{0,200}config\.toml:\d)/, 'other', 'config'],
   [/(error (loading|parsing)|failed to (load|reload)) (default )?config|error parsing -c/i, 'other', 'config'],
 ];
 

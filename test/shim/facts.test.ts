@@ -114,6 +114,7 @@ describe('a start-up', () => {
   test.each([
     ['failed to initialize sqlite state runtime under /x: (code: 5) database is locked', 'database_locked'],
     ['failed to initialize sqlite state runtime under /x: unable to open database file', 'database'],
+    ['invalid type: unit variant, expected string only', 'config'],
     ['error loading default config after config error: /x', 'config'],
   ])('that ends in "Error: %s" has the detail %s', (words, detail) => {
     const wire = new Wire();
