@@ -1,12 +1,12 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { RescueKind } from '../../src/journal/format.js';
 import { factsIn, recordsIn } from '../support/codex.js';
-import { makeTempDir } from '../support/files.js';
+import { makeTempDir, write } from '../support/files.js';
 import { Host } from '../support/nanoclaw-host.js';
 import { NanoClawTree } from '../support/nanoclaw.js';
-import { CODEX, turnwatch } from '../support/processes.js';
+import { CODEX, freePort, turnwatch } from '../support/processes.js';
 import { playScene, SCENES } from '../support/rescue-table.js';
 
 /** NanoClaw's 600 s become 15 s. */
@@ -81,5 +81,43 @@ test.concurrent.for<[keyof typeof SCENES, without: unknown[], rescued: unknown[]
   expect(off.replies).toEqual(without);
   expect(on).toMatchObject({ replies: rescued, acts, ...also });
   expect(on.facts.findLast(({ type }) => type === 'rescue_rules')).toMatchObject({ off: [] });
+  const turns = on.records.filter(({ parentId }) => !parentId);
+  expect(turns.flatMap(({ rescues }) => rescues.map(({ kind }) => kind))).toEqual(acts);
+  expect(turns.flatMap(({ steers }) => steers).filter(({ fate }) => fate === 'lost')).toEqual([]);
+  expect(turns.filter(({ outcome }) => outcome === 'interrupted')).toEqual([]);
   expect(JSON.stringify(on.facts)).not.toContain('MARK_');
 });
+
+/** A tree with rescue that is then changed. Returns what the 503 blip comes to in it, and what doctor says. */
+async function afterChange(name: string, change: (tree: NanoClawTree) => void) {
+  const tree = new NanoClawTree(undefined, join(root, name)).group('ag-1', 'Family');
+  await turnwatch(['install', tree.root, '--rescue']);
+  change(tree);
+  const { replies } = await play('a 503 blip', tree);
+  return { replies, doctor: (await turnwatch(['doctor', tree.root, '--port', String(await freePort())])).stdout };
+}
+
+test.concurrent(
+  'with its bundle broken, NanoClaw goes on as without rescue, and is still watched',
+  async ({ expect }) => {
+    const seen = await afterChange('broken', ({ providers }) =>
+      write(join(providers, 'turnwatch/rescue.js'), 'export {'),
+    );
+    expect(seen.replies).toEqual([ERROR]);
+    expect(seen.doctor).toMatch(/ok +Family is writing journals[^]*FAIL +Family last ran without rescue/);
+  },
+);
+
+test.concurrent(
+  'where the queues have moved, as in current NanoClaw, requeued switches off alone',
+  async ({ expect }) => {
+    const seen = await afterChange('moved', ({ providers }) => {
+      renameSync(join(providers, '../db'), join(providers, '../mailbox'));
+      for (const file of ['poll-loop.ts', 'formatter.ts'].map((name) => join(providers, '..', name)))
+        write(file, readFileSync(file, 'utf8').replaceAll('./db/', './mailbox/'));
+    });
+    expect(seen.replies).toEqual([ANSWER]);
+    expect(seen.doctor).toContain('live rules in Family: subagent_ignored, retry_waited, timer_extended, reconnected.');
+    expect(seen.doctor).toMatch(/FAIL +Rescue has switched off in Family: requeued\./);
+  },
+);
