@@ -1,9 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { WaitingRecord } from '../../src/core/messages/entry.js';
 import type { Health } from '../../src/service/health.js';
 import { Queue } from '../support/nanoclaw-queue.js';
 import { NanoClawTree } from '../support/nanoclaw.js';
-import { serve, turnwatch, until } from '../support/processes.js';
+import { run, serve, turnwatch, until } from '../support/processes.js';
 
 /** Makes each row's status costly to work out. The table is still a plain one, so only the time limit helps. */
 function makeEndless(queue: Queue) {
@@ -37,4 +38,19 @@ test("an endless read is ended and reported, while another group's message is li
   const { stdout } = await turnwatch(['doctor', '--port', new URL(service.url).port]);
   expect(stdout).toMatch(/FAIL +The service cannot see Family: .* takes too long to read/);
   expect(stdout).toMatch(/FAIL .*NanoClaw has not picked up 1 message in Work/);
+});
+
+test('a service that is killed during an endless read leaves no reader behind', async () => {
+  const tree = new NanoClawTree().group('ag-1', 'Family', 'claude');
+  const endless = new Queue(tree.session('ag-1'));
+  makeEndless(endless);
+  const service = await serve(['--nanoclaw', tree.root]);
+  const { pid } = service.child;
+  const reader = await until(async () => {
+    const child = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim();
+    return (await run('ls', ['-l', `/proc/${child}/fd`])).stdout.includes(endless.inbound) && child;
+  });
+  await service.stop('SIGKILL');
+  const isRunning = async () => /\) [RSD] /.test((await run('cat', [`/proc/${reader}/stat`])).stdout);
+  expect(await until(async () => !(await isRunning()), 20)).toBe(true);
 });
