@@ -6,6 +6,7 @@ import { BUN, output, type Row } from './measure.js';
 import { perTurn, streamedTurn } from './per-turn.js';
 import { rescuePromise } from './rescue-promise.js';
 import { rescueTable } from './rescue-table.js';
+import { report } from './report.js';
 import { catchUp, idle, notice, scrape } from './service.js';
 import { deltas, frames, load } from './shim.js';
 import { soak } from './soak.js';
@@ -23,6 +24,7 @@ const USUAL = {
   backlog,
   'catch-up': catchUp,
   lookup,
+  report,
   writes,
   waiting,
   queued,

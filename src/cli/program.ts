@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { DEFAULT_RULE_SETTINGS } from '../outputs/rules/settings.js';
+import { DEFAULT_DAYS } from '../core/trends/period.js';
+import { BREAKDOWNS } from '../core/trends/report.js';
 import { CAUSES } from '../journal/format.js';
 import { VERSION } from '../package.js';
 import { DEFAULT_TURN_TIMEOUT_SECONDS } from '../shim/observer.js';
@@ -18,7 +20,7 @@ import {
   valueOption,
   warnOfUnknownVariables,
 } from './options.js';
-import { port, positive, seconds, text, url } from './values.js';
+import { choice, port, positive, seconds, text, url } from './values.js';
 
 // Each command loads its own code when it runs, so that a lookup does not wait for the service's dependencies.
 
@@ -51,6 +53,13 @@ function addServiceCommands(program: Command): void {
     .addOption(followUpAfterOption())
     .addOption(ackTimeoutOption())
     .addOption(flagOption('--quote-messages', 'show the sender and first 80 characters of waiting messages in notices'))
+    .addOption(
+      valueOption(
+        '--digest <weekly|off>',
+        "send last week's report as a quiet notice on Mondays",
+        choice('weekly', 'off'),
+      ),
+    )
     .addOption(valueOption('--retention-days <days>', 'how long turns are kept', positive('days', 'd'), 30))
     .addOption(valueOption('--public-url <url>', "the service's address in the links of notices", url))
     .addOption(listOption('--allowed-host <name>', 'another name by which the service is reached', text, ','))
@@ -151,6 +160,17 @@ function addLookupCommands(program: Command): void {
     .addOption(asTyped('--group <name>', 'only this group'))
     .addOption(json())
     .action(async (options) => (await import('./waiting.js')).waiting(options));
+
+  program
+    .command('report')
+    .description('say how reliable, quick and costly the bot has been, against the period before')
+    .addOption(dataOption())
+    .addOption(asTyped('--since <time>', `an age such as 7d, or a date (default: ${DEFAULT_DAYS}d)`))
+    .addOption(asTyped('--until <time>', 'where the period ends (default: now)'))
+    .addOption(asTyped('--group <name>', 'only this group'))
+    .addOption(asTyped('--by <what>', `the rows: ${BREAKDOWNS.join(', ')} (default: day)`))
+    .addOption(json())
+    .action(async (options) => (await import('./report.js')).report(options));
 
   program
     .command('show [id]')

@@ -25,6 +25,7 @@ export interface ServeSettings extends ServiceSettings {
   followUpAfter?: number;
   ackTimeout?: number;
   quoteMessages?: boolean;
+  digest?: 'weekly' | 'off';
   retentionDays: number;
   publicUrl?: string;
   allowedHost: string[];
@@ -78,6 +79,8 @@ export async function startService(
   const { password, receivers, heartbeatUrl } = secrets;
   if (!isLoopback(host) && !password)
     throw new BadValue(`--host ${host} is not loopback, so TURNWATCH_PASSWORD must be set`);
+  if (settings.digest === 'weekly' && receivers.length === 0)
+    throw new BadValue('--digest needs somewhere to go: set up Telegram or a webhook');
   checkSettings(settings);
   const backend = await backendFromEnvironment();
   try {
@@ -94,6 +97,7 @@ export async function startService(
     drills: drillJournals(data),
     thresholds: thresholdsFor(settings.silentAfter, settings.followUpAfter, settings.ackTimeout),
     quoteMessages: settings.quoteMessages,
+    digest: settings.digest === 'weekly' ? settings.digest : undefined,
     retentionDays,
     receivers,
     backend,

@@ -34,6 +34,11 @@ export const port: Parser<number> = (label, typed) =>
     ? Number(typed)
     : refuse(label, typed, 'a port from 0 to 65535');
 
+export function choice<T extends string>(...allowed: T[]): Parser<T> {
+  return (label, typed) =>
+    allowed.find((value) => value === typed.trim().toLowerCase()) ?? refuse(label, typed, allowed.join(' or '));
+}
+
 export const yesOrNo: Parser<boolean> = (label, typed) => {
   if (/^(1|true|yes|on)$/i.test(typed.trim())) return true;
   return /^(0|false|no|off)$/i.test(typed.trim()) ? false : refuse(label, typed, 'true or false');

@@ -5,10 +5,11 @@ import { guardAccess, type Access } from './access.js';
 import { registerApi } from './api.js';
 import { answerNotFound, errorHandler } from './errors.js';
 import { registerPages, type PageOptions } from './pages/routes.js';
+import { registerReport, type ReportSources } from './report.js';
 import { registerWaitingApi } from './waiting-api.js';
 
 export interface AppOptions extends Access, PageOptions {
-  service: PageOptions['service'] & Pick<Service, 'metrics'>;
+  service: PageOptions['service'] & ReportSources & Pick<Service, 'metrics'>;
   log: FastifyBaseLogger;
 }
 
@@ -54,6 +55,7 @@ export async function buildApp(options: AppOptions): Promise<FastifyInstance> {
   });
   registerApi(app, service.lookup, clock);
   registerWaitingApi(app, service.waiting);
+  registerReport(app, service, clock);
   registerPages(app, options);
   return app;
 }

@@ -18,6 +18,7 @@ export interface ServiceOptions {
   receivers: Receiver[];
   backend?: Backend;
   heartbeatUrl?: string;
+  digest?: 'weekly';
   quoteMessages?: boolean;
   /** By default, NanoClaw's databases are read in processes of their own. */
   queueReader?: () => QueueReader;

@@ -8,10 +8,12 @@ import { ExportQueue } from '../store/export-queue.js';
 import { Groups } from '../store/groups.js';
 import { Lookup } from '../store/lookup.js';
 import { Waiting } from '../store/messages/waiting.js';
+import { Trends } from '../store/trends/trends.js';
 import { IncidentLog } from '../store/incidents.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
 import { CoverageWatch } from './coverage-watch.js';
 import { exportJob } from './export-job.js';
+import { digestJob } from './digest.js';
 import { faultsOf, healthOf, type Health, type Status } from './health.js';
 import { heartbeatJob } from './heartbeat-job.js';
 import type { Job } from './job.js';
@@ -25,6 +27,7 @@ import { QueueReading } from './queue-reading.js';
 import { Reading } from './reading.js';
 import { SetAside } from './set-aside.js';
 import { showStatus } from './status-metrics.js';
+import { rollUpJob, trendsConsumer } from './trends.js';
 import { Troubles } from './troubles.js';
 import { upkeepJobs } from './upkeep.js';
 
@@ -38,6 +41,8 @@ export class Service {
   readonly waiting: Waiting;
   readonly incidents: IncidentLog;
   readonly announcer: Announcer;
+  readonly trends: Trends;
+  readonly retentionDays: number;
   readonly queues: QueueReading;
   /** Undefined unless the operator asked for quotes. */
   readonly quote: Quoter | undefined;
@@ -61,14 +66,17 @@ export class Service {
     this.waiting = new Waiting(this.database, clock);
     this.incidents = new IncidentLog(this.database);
     this.announcer = new Announcer(this.database, clock, receivers);
+    this.trends = new Trends(this.database);
+    this.retentionDays = options.retentionDays;
     this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
     this.queues = new QueueReading(this.nanoclaws, this.database, clock, options.queueReader);
     this.quote = options.quoteMessages ? this.queues.quote : undefined;
     this.setAside = new SetAside(options.log);
+    const readUp = (): boolean => this.pipeline.caughtUp && !this.reading.behind;
     this.notices = new Notices(this.database, this.troubles, options, {
-      readUp: () => this.pipeline.caughtUp && !this.reading.behind,
+      readUp,
       queuesRead: () => this.queues.caughtUp,
       blindGroups: () => this.blindGroups(),
       groupsWithoutLog: () => this.pipeline.metrics.groupsWithoutLog(),
@@ -84,6 +92,7 @@ export class Service {
       ...this.queues.jobs,
       coverage: () => this.coverage.step(),
       mounts: () => this.mounts.step(),
+      trends: rollUpJob(this.database, clock),
     };
     if (backend)
       this.jobs.export = exportJob(
@@ -99,6 +108,8 @@ export class Service {
       this.jobs[receiver.name] = this.notices.courierJob(receiver);
       this.jobs[`${receiver.name} alarm`] = () => alarm.step();
     }
+    if (options.digest)
+      this.jobs.digest = digestJob({ ...options, trends: this.trends, announcer: this.announcer, caughtUp: readUp });
     if (heartbeatUrl) this.jobs.heartbeat = heartbeatJob(heartbeatUrl, receivers, this.troubles, () => this.seesAll());
   }
 
@@ -187,6 +198,7 @@ export class Service {
       consumers: (series) => [
         new Ledger(this.database, clock, (chat) => this.queues.sessionActive(chat)),
         this.notices.consumer(series),
+        trendsConsumer(this.database),
       ],
       troubles: this.troubles,
       setAside: this.setAside,

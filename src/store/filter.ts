@@ -38,7 +38,7 @@ export function isFilterName(name: string): name is FilterName {
   return (FILTER_NAMES as readonly string[]).includes(name);
 }
 
-function oneOf<T extends string>(allowed: readonly T[]): (label: string, value: string) => T {
+export function oneOf<T extends string>(allowed: readonly T[]): (label: string, value: string) => T {
   return (label, value) => {
     const match = allowed.find((candidate) => candidate === value.toLowerCase().replace(/[ -]/g, '_'));
     if (!match) throw new BadValue(`${label} ${JSON.stringify(value)} is not one of ${allowed.join(', ')}`);

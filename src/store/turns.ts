@@ -1,5 +1,5 @@
 import { traceIdOf, withDashes } from '../core/turns/ids.js';
-import { endOf, isListed, isSettled, type Turn } from '../core/turns/turn.js';
+import { endOf, isListed, isSettled, transportOf, type Turn } from '../core/turns/turn.js';
 import type { Statements } from './schema/step.js';
 import { packTurn, readTurn, saveParts, type BodyRow } from './turn-body.js';
 import { headOf, OPEN } from './turn-index/block.js';
@@ -95,7 +95,7 @@ export function addToIndex(index: IndexWriter, key: number, groupId: string, tur
     cause: end?.cause ?? null,
     model: turn.model ?? null,
     version: turn.codexVersion ?? null,
-    transport: turn.attempts.findLast(({ transport }) => transport)?.transport ?? null,
+    transport: transportOf(turn) ?? null,
     task: task ?? turn.task ?? null,
     warnings: [...new Set(turn.warnings.map(({ kind }) => kind))],
   });

@@ -3,5 +3,6 @@ import './pages/filters.js';
 import './pages/finding.js';
 import './pages/home.js';
 import './pages/looks.js';
+import './pages/report.js';
 import './pages/turn.js';
 import './pages/updates.js';

@@ -1,7 +1,7 @@
 import type { Reason, Tokens } from '../../journal/facts.js';
 import type { Cause, Detail, RescueKind } from '../../journal/format.js';
 import type { Attempt, Fault, Input, Interval, Item, Rescue, Stall, Steer, Warning } from './timeline.js';
-import type { ErrorSource, Outcome, Phase, StartedBy, StartupStep } from './vocabulary.js';
+import type { ErrorSource, Outcome, Phase, StartedBy, StartupStep, Transport } from './vocabulary.js';
 
 export * from './timeline.js';
 export * from './vocabulary.js';
@@ -187,6 +187,11 @@ export function lastMoment(turn: Turn, now: number): number {
 /** The wall time of a moment on the run's clock. */
 export function wallTimeOf(turn: Turn, at: number): number {
   return turn.startedAt + at - turn.start;
+}
+
+/** That of its last request. */
+export function transportOf({ attempts }: Turn): Transport | undefined {
+  return attempts.findLast(({ transport }) => transport)?.transport;
 }
 
 /** What the turn really waits for: for a sub-agent, what that waits for. Severity and advice go by this. */

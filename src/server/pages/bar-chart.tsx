@@ -27,9 +27,12 @@ interface ChartProps {
   labelOf: (time: number) => ComponentChildren;
   /** What the counts are limited to, such as a group. The links keep it. */
   filter?: TypedFilter;
+  /** The turns from before this are gone, so their bars lead nowhere. */
+  keptSince?: number;
 }
 
-function merged(bars: Bar[], most: number): Bar[] {
+/** With neighbours joined, so that there are no more than `most`. */
+export function merged(bars: Bar[], most: number): Bar[] {
   const size = Math.ceil(bars.length / most);
   return Array.from({ length: Math.ceil(bars.length / size) }, (_, index) =>
     bars.slice(index * size, (index + 1) * size).reduce((first, next) => ({
@@ -41,7 +44,13 @@ function merged(bars: Bar[], most: number): Bar[] {
   );
 }
 
-function Bars({ bars, labelOf, filter, width }: Omit<ChartProps, 'name'> & { width: 'wide' | 'narrow' }): VNode {
+function Bars({
+  bars,
+  labelOf,
+  filter,
+  keptSince = 0,
+  width,
+}: Omit<ChartProps, 'name'> & { width: 'wide' | 'narrow' }): VNode {
   const links = useLinks();
   const busiest = Math.max(...bars.map(({ turns }) => turns));
   const labelEvery = Math.ceil(bars.length / MOST_LABELS);
@@ -49,11 +58,13 @@ function Bars({ bars, labelOf, filter, width }: Omit<ChartProps, 'name'> & { wid
     <div class={`bars ${width}`}>
       {bars.map(({ start, end, turns, failures }, index) => {
         const period = { ...filter, since: utcMinute(start), until: utcMinute(end), match: 'start' };
+        const toTurns = (more: TypedFilter = {}): string | undefined =>
+          end > keptSince ? links.list({ ...period, ...more }) : undefined;
         const height = Math.max(LEAST_HEIGHT, turns / busiest);
         return (
           <div class={index < bars.length / 2 ? undefined : 'late'}>
             {turns > 0 && (
-              <a class="bar" href={links.list(period)}>
+              <a class="bar" href={toTurns()}>
                 <span class="tip">
                   From {labelOf(start)}: {plural(turns, 'turn')}
                 </span>
@@ -63,7 +74,7 @@ function Bars({ bars, labelOf, filter, width }: Omit<ChartProps, 'name'> & { wid
               </a>
             )}
             {failures > 0 && (
-              <a class="failures bad" href={links.list({ ...period, outcome: 'failure' })}>
+              <a class="failures bad" href={toTurns({ outcome: 'failure' })}>
                 <span class="tip">
                   From {labelOf(start)}: {plural(failures, 'failure')}
                 </span>

@@ -4,7 +4,7 @@ import { assetPath } from './assets.js';
 import { useLinks } from './links.js';
 
 /** The header's links, each as its name and its path. */
-const NAVIGATION = { Turns: '', Runbooks: 'runbooks' };
+const NAVIGATION = { Turns: '', Report: 'report', Runbooks: 'runbooks' };
 
 interface LayoutProps {
   title: string;

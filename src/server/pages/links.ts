@@ -44,6 +44,10 @@ export class Links {
     return `${this.home}${queryString(filter)}#turns`;
   }
 
+  report(question: Pick<TypedFilter, 'group' | 'since'>): string {
+    return `${this.home}report${queryString(question)}`;
+  }
+
   runbook(anchor: string): string {
     return `${this.home}runbooks#${anchor}`;
   }

@@ -3,6 +3,8 @@ import { FORGOTTEN_RUNS_TABLE } from '../forgotten.js';
 import { GROUPS_TABLE } from '../groups.js';
 import { fillLedger } from '../messages/fill.js';
 import { LEDGER_TABLES } from '../messages/schema.js';
+import { fillTrends } from '../trends/rollups.js';
+import { TREND_TABLES } from '../trends/tables.js';
 import { INCIDENT_TABLES } from './incidents.js';
 import { METRIC_TABLES } from './metrics.js';
 import type { MigrationStep } from './step.js';
@@ -19,5 +21,7 @@ export const FORMAT_2: MigrationStep[] = [
   // The steps above see turns and runs as format 1 had them. Those below see format 2, through `storedTurns`.
   ...TURN_TABLES,
   fillLedger,
+  TREND_TABLES,
+  fillTrends,
   EXPORT_COUNTS,
 ];

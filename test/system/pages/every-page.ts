@@ -37,6 +37,8 @@ export async function everyPage() {
     long: `/turns/${long.turn}`,
     unknown: '/turns/nothing',
     ambiguous: `/turns/${mostCommon(harness.records().map(({ id }) => id[0]!))}`,
+    report: '/report?since=7d',
+    'bad report': '/report?since=never',
     runbooks: '/runbooks',
     unreadable: '/turns/%E0',
   };
