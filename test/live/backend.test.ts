@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import type { ServerResponse } from 'node:http';
+import { createServer as createPlainServer, type ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { OtlpBackend } from '../../src/outputs/tracing/backend.js';
@@ -98,21 +99,36 @@ test('the general endpoint gets a path, both lists of headers are sent, and the 
   expect(gunzipSync(server.requests[0]!.body).toString()).toContain('codex.retry');
 });
 
-test('a backend with a certificate of its own is reached only if that is given', async () => {
+test('a backend with a certificate of its own is reached only if that is given, also through a proxy', async () => {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(tempDir(), name)) as [string, string];
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test';
   execFileSync(
     'openssl',
-    [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', cert],
+    [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1,DNS:backend.invalid', '-keyout', key, '-out', cert],
     { stdio: 'ignore' },
   );
   const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) => response.end());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', `https://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  const { port } = server.address() as AddressInfo;
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', `https://127.0.0.1:${port}`);
   expect(await new OtlpBackend('http/json').send(spans)).toMatchObject({ result: 'unavailable' });
   vi.stubEnv('OTEL_EXPORTER_OTLP_CERTIFICATE', cert);
   expect(await new OtlpBackend('http/json').send(spans)).toEqual({ result: 'acknowledged' });
+
+  const tunnels: unknown[] = [];
+  const proxy = createPlainServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  vi.stubEnv('https_proxy', `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+  vi.stubEnv('no_proxy', 'other.invalid');
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', 'https://backend.invalid');
+  expect(await new OtlpBackend('http/json').send(spans)).toEqual({ result: 'acknowledged' });
+  expect(tunnels).toEqual(['backend.invalid:443']);
 });
 
 test.each([

@@ -83,5 +83,5 @@ test('old journals count in the totals, and neither fire a rule nor look like a 
   const completed = 'turnwatch_turns_total{outcome="completed"}';
   await until(async () => (await query(`count_over_time(${completed}[5m]) > 5 and ${completed} == 10000`)).length, 90);
   expect(await query(`increase(${completed}[5m]) > 0`)).toEqual([]);
-  expect(await query('last_over_time(ALERTS[5m])')).toEqual([]);
+  expect(await query('last_over_time(ALERTS{alertstate="firing"}[5m])')).toEqual([]);
 });

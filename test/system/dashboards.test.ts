@@ -4,17 +4,19 @@ import { DASHBOARDS, linksTo, TARGETS } from '../support/dashboards.js';
 import { write } from '../support/files.js';
 import { recordingServer } from '../support/http.js';
 import { Journal } from '../support/journal.js';
+import { NanoClawTree } from '../support/nanoclaw.js';
+import { Queue } from '../support/nanoclaw-queue.js';
 import { startPrometheus } from '../support/monitoring.js';
+import { rescuedAndRerouted, withFrames } from '../support/signals.js';
 import { drill, serve, until } from '../support/processes.js';
 
-/** What the drills cannot make happen, so that zero is the right answer. */
+/** What this test does not make happen, so that zero is the right answer. */
 const STAYS_ZERO = [
-  'Blind spots A',
   'Unreadable folders A',
-  'Unwatched groups A',
   "Without Codex's log A",
   'Refused exports A',
   'Export B',
+  'Export C',
   'Notices B',
   'Notices C',
 ];
@@ -33,20 +35,35 @@ function interpolated(expr: string, variables: Record<string, string>) {
   return expr.replace(/\$(\w+)/g, (_, name) => values[name]);
 }
 
-/** What the stand-in has no scenario for: a rate limit, an unanswered steer, a silent tool and a bad line. */
+/** What the stand-in has no scenario for: a rate limit, a silent tool, a slow acknowledgement, bad files and so on. */
 function writeTheRest(folder: string) {
   const journal = new Journal(Date.now() - 3000)
     .start()
     .add({ type: 'rate_limit', window: 'primary', usedPercent: 40 });
   journal.at(1).steer().echoSteer().at(2).error('server_error', true).stop();
   write(join(folder, 'rest.jsonl'), `${journal.text()}not a fact\n`);
+  write(join(folder, 'newer.jsonl'), new Journal().text().replace(/"version":\d+/, '"version":99'));
+  write(join(folder, 'rescued.jsonl'), rescuedAndRerouted(Date.now() - 70_000).text());
+  write(join(folder, 'dead.jsonl'), withFrames().start().text());
   write(join(folder, 'tool.jsonl'), new Journal().start().tool().text());
   write(join(folder, 'open.jsonl'), new Journal().start().steer().text());
 }
 
+/** A message that nobody picks up, a reply that was not delivered, and a task that failed. */
+function fillQueue(tree: NanoClawTree) {
+  const queue = new Queue(tree.group(GROUP, GROUP, 'claude').session(GROUP));
+  queue.send('hello');
+  queue.reply('hello');
+  queue.deliver('failed');
+  queue.acknowledge(queue.schedule('digest'), 'script-skip:error');
+  queue.sync();
+}
+
 test('after the drills, every panel and variable has data and every link leads somewhere', async () => {
   const sink = await recordingServer();
-  const args = ['--silent-after', '4', '--webhook', sink.url];
+  const tree = new NanoClawTree();
+  fillQueue(tree);
+  const args = ['--silent-after', '4', '--webhook', sink.url, '--nanoclaw', tree.root];
   const [busy, idle] = await Promise.all([serve(args, { OTEL_EXPORTER_OTLP_ENDPOINT: sink.url }), serve()]);
   const { api, query } = await startPrometheus([busy.url, idle.url], { rules: ['--silent-after', '4'] });
   const start = String(Date.now() / 1000);
@@ -97,11 +114,11 @@ test('after the drills, every panel and variable has data and every link leads s
   }
 
   const withExemplars = TARGETS.filter(({ exemplar }) => exemplar);
-  expect(withExemplars).toHaveLength(4);
+  expect(withExemplars).toHaveLength(5);
   const paths = linksTo('turnwatch_url').map((path) =>
     path.replace(
-      /(group|outcome|cause)=\$\{.*\}/,
-      (_, label) => `${label}=${{ group: GROUP, outcome: 'timeout', cause: 'auth' }[label]}`,
+      /(group|outcome|cause|warning)=\$\{.*\}/,
+      (_, label) => `${label}=${{ group: GROUP, outcome: 'timeout', cause: 'auth', warning: 'no_reply' }[label]}`,
     ),
   );
   for (const { expr } of withExemplars) {

@@ -62,7 +62,8 @@ function turnAttributes(turn: Turn, record: TurnRecord): Draft['attributes'] {
     'turnwatch.turn.time_to_first_output_seconds': record.timeToFirstOutputSeconds,
     'turnwatch.turn.time_to_first_error_seconds': record.timeToFirstErrorSeconds,
     'turnwatch.turn.time_to_first_fault_seconds': record.timeToFirstFaultSeconds,
-    'turnwatch.turn.hidden_retries': record.retries.filter((retry) => retry.hidden).length,
+    'turnwatch.turn.hidden_retries': [...record.retries, ...record.subagentRetries].filter((retry) => retry.hidden)
+      .length,
     'turnwatch.turn.lost_steers': fates('lost'),
     'turnwatch.turn.unanswered_steers': fates('unanswered'),
     'turnwatch.turn.subagent_retries': record.subagentRetries.length || undefined,

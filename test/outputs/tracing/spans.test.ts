@@ -3,6 +3,7 @@ import { SpanMaker } from '../../../src/outputs/tracing/sdk.js';
 import { traceOf } from '../../../src/outputs/tracing/trace.js';
 import { waterfallOf } from '../../../src/outputs/tracing/waterfall.js';
 import { factsOf, rowsOf, turnsOf } from '../../support/recordings.js';
+import { rescuedAndRerouted, withFrames } from '../../support/signals.js';
 
 const spansFor = (name: string) => traceOf(turnsOf(factsOf(rowsOf(name))));
 const tree = (name: string) =>
@@ -88,4 +89,27 @@ test('OTLP has our ids and times, an error status, and nothing about the host', 
   );
   expect(scopeSpans[0].spans[1].parentSpanId).toBe(spans[0]!.spanId);
   expect(resource.attributes.filter(({ key }: { key: string }) => !/^(service|telemetry)\./.test(key))).toEqual([]);
+});
+
+test('an acknowledgement, a hook, a rescue and a warning each reach the trace', () => {
+  const spans = traceOf(turnsOf(rescuedAndRerouted().facts));
+  expect(Object.fromEntries(spans.map(({ name, attributes }) => [name, attributes]))).toMatchObject({
+    'invoke_agent family': {
+      'turnwatch.turn.warnings': ['rerouted'],
+      'turnwatch.turn.started_by': 'client',
+      'turnwatch.turn.time_to_ack_seconds': 65,
+      'turnwatch.transport': 'websocket',
+    },
+    'codex.attempt': { 'turnwatch.request.acknowledged': true, 'turnwatch.request.time_to_ack_seconds': 65 },
+    'codex.hook': { 'turnwatch.hook.event': 'stop' },
+    'codex.rescue': { 'turnwatch.rescue.kind': 'subagent_ignored' },
+  });
+  expect(spans.filter(({ role }) => role === 'tool')).toEqual([]);
+});
+
+test('a plain turn, sent alone, is under 4,500 bytes', () => {
+  const journal = withFrames().start();
+  journal.at(0.456).add({ type: 'acknowledged', thread: journal.thread });
+  const { facts } = journal.at(2.345).complete();
+  expect(new SpanMaker().toOtlpJson(traceOf(turnsOf(facts))).length).toBeLessThan(4500);
 });
