@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import type { Span } from '../outputs/tracing/spans.js';
 import { momentOf, waterfallOf } from '../outputs/tracing/waterfall.js';
 import { diagnose } from '../core/explain/diagnosis.js';
-import { originOf, outcomeWord, particularsOf } from '../core/explain/particulars.js';
+import { originOf, outcomeWord, particularsOf, retriesOf } from '../core/explain/particulars.js';
 import { messageCount } from '../core/messages/entry.js';
 import type { TurnRecord } from '../core/turns/record.js';
 import { duration } from '../core/explain/wording.js';
@@ -59,7 +59,7 @@ export function turnTable(records: TurnRecord[]): string {
     record.cause ?? (record.outcome === 'open' ? `(${record.phase})` : ''),
     duration(record.durationSeconds),
     duration(record.longestSilenceSeconds),
-    String(record.retries.length || ''),
+    String(retriesOf(record).length || ''),
     String(messageCount(record.sendAgain) || ''),
     record.id,
     [...record.warnings, ...new Set(record.rescues.map(({ kind }) => `rescue:${kind}`))].join(' '),

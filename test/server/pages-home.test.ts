@@ -42,7 +42,7 @@ describe('what turnwatch cannot see', () => {
     rmSync(harness.journals, { recursive: true });
     await harness.pass(15);
     const page = await visit(app, '/');
-    expect(page.section('trouble-bad')).toMatch(/turnwatch is blind.* cannot read .*journals$/);
+    expect(page.section('trouble-bad')).toMatch(/turnwatch is blind.* cannot read .*journals Open the runbook$/);
     expect(page.text).not.toContain('No turn is open');
     expect((await visit(app, '/turns/0123')).text).toContain('turnwatch is blind');
   });

@@ -16,6 +16,11 @@ export function outcomeWord({ outcome, startupStep }: TurnRecord): string {
   return startupStep && outcome === 'completed' ? 'recovered' : outcome;
 }
 
+/** Its own, and those of the sub-agents that it waited for. */
+export function retriesOf({ retries, subagentRetries }: TurnRecord): TurnRecord['retries'] {
+  return [...retries, ...subagentRetries];
+}
+
 /** What sort of record it is, unless it is an ordinary turn that answers a chat. */
 export function originOf({ parentId, startupStep, startedBy, task }: TurnRecord): string | undefined {
   if (parentId) return 'sub-agent';

@@ -1,4 +1,5 @@
 // What more than one part of the pages reads off a turn's record.
+import { retriesOf } from '../../core/explain/particulars.js';
 import type { TurnRecord } from '../../core/turns/record.js';
 import type { Turn } from '../../core/turns/turn.js';
 
@@ -11,8 +12,8 @@ export function isStalled({ outcome, stalls }: TurnRecord): boolean {
   return outcome === 'open' && stalls.some((stall) => !stall.recovered);
 }
 
-export function hiddenRetries({ retries }: TurnRecord): number {
-  return retries.filter((retry) => retry.hidden).length;
+export function hiddenRetries(record: TurnRecord): number {
+  return retriesOf(record).filter((retry) => retry.hidden).length;
 }
 
 /** Hidden retries could not be seen, so that none must not read as healthy. */
@@ -29,5 +30,5 @@ export function blindStretch(record: TurnRecord): { from: number; to: number } |
   const to = record.timeToFirstErrorSeconds ?? (record.failure || isStalled(record) ? record.durationSeconds : null);
   if (from === null || to === null) return undefined;
   // The log has a reported failure a moment before the client does, which is not blindness.
-  return record.retries.some(({ hidden, atSeconds }) => hidden && atSeconds < to) ? { from, to } : undefined;
+  return retriesOf(record).some(({ hidden, atSeconds }) => hidden && atSeconds < to) ? { from, to } : undefined;
 }

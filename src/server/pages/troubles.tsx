@@ -1,10 +1,20 @@
 import type { VNode } from 'preact';
 import type { Health } from '../../service/health.js';
+import { useLinks } from './links.js';
 import { Icon, type Tone } from './marks.js';
 
 const MAX_SHOWN = 4;
 
-function Notice({ tone, title, lines }: { tone: Tone; title: string; lines: string[] }): VNode | null {
+interface NoticeProps {
+  tone: Tone;
+  title: string;
+  lines: string[];
+  /** The anchor of its runbook. */
+  runbook?: string;
+}
+
+function Notice({ tone, title, lines, runbook }: NoticeProps): VNode | null {
+  const links = useLinks();
   if (lines.length === 0) return null;
   const items = lines.map((line) => <li>{line}</li>);
   return (
@@ -19,6 +29,11 @@ function Notice({ tone, title, lines }: { tone: Tone; title: string; lines: stri
           <ul>{items.slice(MAX_SHOWN)}</ul>
         </details>
       )}
+      {runbook && (
+        <a class="target" href={links.runbook(runbook)}>
+          Open the runbook
+        </a>
+      )}
     </section>
   );
 }
@@ -27,7 +42,7 @@ function Notice({ tone, title, lines }: { tone: Tone; title: string; lines: stri
 export function Troubles({ health }: { health: Health }): VNode {
   return (
     <>
-      <Notice tone="bad" title="turnwatch is blind: turns may be missing or out of date" lines={health.errors} />
+      <Notice tone="bad" title="turnwatch is blind: turns may be missing or out of date" lines={health.errors} runbook={health.blind.length > 0 ? 'turnwatchgroupblind' : 'turnwatchnotreading'} />
       <Notice tone="warning" title="turnwatch needs attention" lines={health.warnings.map(({ message }) => message)} />
     </>
   );

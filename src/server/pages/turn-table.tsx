@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { messageCount, REASONS, STATES } from '../../core/messages/entry.js';
 import type { TurnRecord } from '../../core/turns/record.js';
+import { retriesOf } from '../../core/explain/particulars.js';
 import { duration, plural } from '../../core/explain/wording.js';
 import { useLinks } from './links.js';
 import { Badge, GroupName, HiddenRetriesTag, SignalTags, StateTag, Tag, Time } from './marks.js';
@@ -10,7 +11,7 @@ import { hiddenRetries } from './readings.js';
 const SHORT_ID_LENGTH = 13;
 
 function Notes({ record }: { record: TurnRecord }): VNode {
-  const reported = record.retries.length - hiddenRetries(record);
+  const reported = retriesOf(record).length - hiddenRetries(record);
   const missing = STATES.map((state) => {
     const count = messageCount(record.sendAgain.filter(({ reason }) => REASONS[reason].state === state));
     return count > 0 && <StateTag state={state} count={count} />;

@@ -1,3 +1,4 @@
+import { eventfulTurn } from '../../support/eventful-turn.js';
 import { Harness } from '../../support/harness.js';
 import type { Journal } from '../../support/journal.js';
 import { longTurn } from '../../support/long-turn.js';
@@ -23,7 +24,10 @@ export async function everyPage() {
   await harness.load((journal) => journal.start().at(1).error('upgrade_refused', true).stop(), 'work');
   harness.clock.advance(3_600_000);
   const stalled = await harness.load(stall);
+  const eventful = await harness.load(eventfulTurn, 'work');
   await harness.load(healthy, 'work');
+  const unreadable = harness.journal().start();
+  harness.append(harness.pathOf(unreadable, 'school'), unreadable.text().replace('"version":2', '"version":99'));
   await harness.load(badKey, 'ops');
   const stalling = (journal: Journal) => journal.start([21]).until(45).steer([23]).until(315).hiddenRetry().until(400);
   const open = harness.play(stalling(harness.journal()), MARKUP);
@@ -34,6 +38,7 @@ export async function everyPage() {
     'bad filter': '/?since=never',
     stalled: `/turns/${stalled.turn}`,
     open: `/turns/${open.thread}`,
+    eventful: `/turns/${eventful.turn}`,
     long: `/turns/${long.turn}`,
     unknown: '/turns/nothing',
     ambiguous: `/turns/${mostCommon(harness.records().map(({ id }) => id[0]!))}`,

@@ -1,6 +1,6 @@
 import { VERSION } from '../../../package.js';
 import { diagnose } from '../../../core/explain/diagnosis.js';
-import { acknowledgementWords } from '../../../core/explain/particulars.js';
+import { acknowledgementWords, retriesOf } from '../../../core/explain/particulars.js';
 import type { TurnRecord } from '../../../core/turns/record.js';
 import { duration } from '../../../core/explain/wording.js';
 import { hiddenRetries, lacksLog } from '../readings.js';
@@ -20,7 +20,7 @@ export function bugReport(record: TurnRecord): string {
     'First output': [seconds(record.timeToFirstOutputSeconds)],
     'First fault': [seconds(record.timeToFirstFaultSeconds)],
     'First error': [seconds(record.timeToFirstErrorSeconds)],
-    Retries: [String(record.retries.length), hidden],
+    Retries: [String(retriesOf(record).length), hidden],
     Turn: [record.id],
     Thread: [record.threadId ?? 'none'],
     Versions: [`Codex ${record.codexVersion ?? 'unknown'}`, record.model, `turnwatch ${VERSION}`],
