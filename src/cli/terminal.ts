@@ -87,7 +87,7 @@ function waterfall(spans: Span[]): string[] {
     return [
       name.length > MAX_NAME_WIDTH ? `${name.slice(0, MAX_NAME_WIDTH - 1)}…` : name,
       (offset < 0 ? '-' : '') + duration(Math.abs(offset)),
-      span.role === 'timeout' ? '' : duration((span.end - span.start) / 1000),
+      span.role === 'timeout' || span.role === 'rescue' ? '' : duration((span.end - span.start) / 1000),
       `│${bar.padEnd(width)}│`,
       span.note,
     ];

@@ -73,6 +73,7 @@ test('a group that cannot be seen is named before all else, and the page does no
   await harness.pass(6);
   const page = await visit(app, '/');
   expect(page.section('trouble-bad')).toMatch(/turnwatch is blind.* work is not watched: .*Upgrade turnwatch/);
+  expect(page.section('trouble-warning')).toBe('');
   expect(page.html).toContain('runbooks#turnwatchgroupblind');
   expect(page.section('waiting')).toContain('Nobody that can be seen');
 });

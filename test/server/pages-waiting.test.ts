@@ -44,7 +44,7 @@ test('a long list shows its oldest, and says how many there are', async () => {
   const messages = Array.from({ length: 60 }, (_, index) => index + 1);
   await harness.load((journal) => journal.start(messages).until(600).timeOut());
   const waiting = (await visit(await harness.app(), '/')).section('waiting');
-  expect(waiting).toMatch(/60 messages: .* #5 .* 55 more .* #50 .* These are the oldest 50/);
+  expect(waiting).toMatch(/60 messages: .* #5 .* 55 more .* #50 .* These are the first 50/);
 });
 
 test('an open incident leads to its turn and its runbook', async () => {

@@ -10,5 +10,5 @@ export function eventfulTurn(journal: Journal) {
   journal.at(3).request().at(3.4).add({ type: 'acknowledged', thread: journal.thread }).at(5).tool();
   const hook = { ...journal.ids, hook: 1, event: 'postToolUse' } as const;
   journal.at(6).add({ type: 'hook_started', ...hook }).at(8).add({ type: 'hook_completed', ...hook, status: 'completed' });
-  return journal.toolDone().at(9).add({ type: 'rerouted', ...journal.ids, model: 'gpt-5.2' }).at(10).complete().stop();
+  return journal.toolDone().add({ type: 'acknowledged', thread: journal.thread }).at(9).add({ type: 'rerouted', ...journal.ids, model: 'gpt-5.2' }).at(10).complete().stop();
 }

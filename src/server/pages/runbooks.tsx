@@ -70,13 +70,13 @@ export function RunbooksPage(): VNode {
           {section.anchors.map((anchor) => (
             <span id={anchor} class="anchor" />
           ))}
-          <div class="heading">
-            <h2>
-              <Title {...section} />
-            </h2>
-            <a href="#index">All runbooks</a>
-          </div>
+          <h2>
+            <Title {...section} />
+          </h2>
           <Markdown text={section.text} />
+          <a class="target" href="#index">
+            All runbooks
+          </a>
         </section>
       ))}
     </Layout>

@@ -3,6 +3,7 @@ import { plural } from '../../../core/explain/wording.js';
 import type { IncidentRecord } from '../../../core/incidents/record.js';
 import { useLinks } from '../links.js';
 import { age, Icon, Time } from '../marks.js';
+import { Rows } from './rows.js';
 
 function Incident({ incident, now }: { incident: IncidentRecord; now: number }): VNode {
   const links = useLinks();
@@ -38,16 +39,13 @@ function Incident({ incident, now }: { incident: IncidentRecord; now: number }):
 
 export function OpenIncidents({ incidents, now }: { incidents: IncidentRecord[]; now: number }): VNode | null {
   if (incidents.length === 0) return null;
+  const worstFirst = incidents.toSorted((a, b) => Number(b.severity === 'critical') - Number(a.severity === 'critical'));
   return (
     <section id="incidents" aria-labelledby="incidents-title">
       <div class="heading">
         <h2 id="incidents-title">Open incidents</h2>
       </div>
-      <ul class="card rows">
-        {incidents.map((incident) => (
-          <Incident incident={incident} now={now} />
-        ))}
-      </ul>
+      <Rows id="more-incidents" rows={worstFirst.map((incident) => <Incident incident={incident} now={now} />)} />
     </section>
   );
 }

@@ -6,7 +6,7 @@ const MAX_LISTED = 50;
 const KEEP_QUOTES_MS = 60_000;
 
 export interface WaitingView {
-  /** The oldest of them. */
+  /** Oldest first, but those that nobody has picked up come before the rest, which can be a week old. */
   entries: (Entry & { quote?: Quote | null })[];
   byState: { state: State; count: number }[];
   total: number;
@@ -27,7 +27,9 @@ function reusing(quote: Quoter, clock: Clock): Quoter {
 export function waitingViewer(waiting: Waiting, quoter: Quoter | undefined, clock: Clock): () => Promise<WaitingView> {
   const quote = quoter && reusing(quoter, clock);
   return async () => {
-    const entries = waiting.list({ limit: MAX_LISTED });
+    const queued = waiting.list({ reason: 'not_picked_up', limit: MAX_LISTED });
+    const rest = waiting.list({ limit: MAX_LISTED }).filter(({ reason }) => reason !== 'not_picked_up');
+    const entries = [...queued, ...rest].slice(0, MAX_LISTED);
     const counts = waiting.counts();
     const sum = (rows: typeof counts): number => rows.reduce((total, { count }) => total + count, 0);
     const quotes = await quote?.(entries);

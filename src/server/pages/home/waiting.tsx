@@ -1,12 +1,10 @@
 import type { VNode } from 'preact';
-import { grouped } from '../../../core/explain/numbers.js';
 import { plural } from '../../../core/explain/wording.js';
 import { entryWords } from '../../../core/messages/words.js';
 import { useLinks } from '../links.js';
 import { age, StateTag, Time, toneOfState } from '../marks.js';
+import { Rows } from './rows.js';
 import type { WaitingView } from './waiting-view.js';
-
-const SHOWN_AT_FIRST = 5;
 
 function Message({ entry, now }: { entry: WaitingView['entries'][number]; now: number }): VNode {
   const links = useLinks();
@@ -63,20 +61,13 @@ export function WaitingMessages({ entries, byState, total, now, blind }: Waiting
       {total === 0 ? (
         <p class="card nothing">{blind ? 'Nobody that can be seen.' : 'Nobody is waiting.'}</p>
       ) : (
-        <div class="card rows">
-          <ul>{rows.slice(0, SHOWN_AT_FIRST)}</ul>
-          {rows.length > SHOWN_AT_FIRST && (
-            <details id="more-waiting">
-              <summary>{grouped(total - SHOWN_AT_FIRST)} more</summary>
-              <ul>{rows.slice(SHOWN_AT_FIRST)}</ul>
-              {total > rows.length && (
-                <p class="nothing">
-                  These are the oldest {rows.length}. <code>turnwatch waiting</code> lists them all.
-                </p>
-              )}
-            </details>
+        <Rows id="more-waiting" rows={rows} total={total}>
+          {total > rows.length && (
+            <p class="nothing">
+              These are the first {rows.length}. <code>turnwatch waiting</code> lists them all.
+            </p>
           )}
-        </div>
+        </Rows>
       )}
     </section>
   );

@@ -66,7 +66,7 @@ export function Cells({ depth, children, ...bar }: BarProps & { depth: number; c
         {offset === 0 ? '0 s' : (offset < 0 ? '−' : '') + duration(Math.abs(offset))}
       </span>
       <span class="figure took">
-        {bar.kind !== 'timeout' && (
+        {bar.kind !== 'timeout' && bar.kind !== 'rescue' && (
           <>
             <span class="word"> for </span>
             {duration((bar.end - bar.start) / 1000)}
@@ -100,7 +100,7 @@ function Attributes({ span }: { span: Span }): VNode {
 
 export function SpanRow({ span, depth, axis }: Row & { axis: Axis }): VNode {
   const label = labelOf(span, depth);
-  const notes = span.note.split(', ').filter((note) => note && note !== 'sub-agent');
+  const notes = span.note.split(', ').filter((note) => note && note !== 'sub-agent' && !label.endsWith(` ${note}`));
   return (
     <details id={`span-${span.spanId}`} class={`span ${span.role}${span.error ? ' failed' : ''}`}>
       <summary class="line">
