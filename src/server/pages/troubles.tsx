@@ -41,10 +41,17 @@ function Notice({ tone, title, lines, runbook }: NoticeProps): VNode | null {
 /** A quiet page must not pass for a quiet bot, so whatever turnwatch cannot see comes before all else. */
 export function Troubles({ health }: { health: Health }): VNode {
   // A refusal that blinds its group has been said above.
-  const warnings = health.warnings.filter(({ kind, message }) => kind !== 'refusal' || !health.blind.some(({ group }) => message.startsWith(`${group}: `)));
+  const warnings = health.warnings.filter(
+    ({ kind, message }) => kind !== 'refusal' || !health.blind.some(({ group }) => message.startsWith(`${group}: `)),
+  );
   return (
     <>
-      <Notice tone="bad" title="turnwatch is blind: turns may be missing or out of date" lines={health.errors} runbook={health.blind.length > 0 ? 'turnwatchgroupblind' : 'turnwatchnotreading'} />
+      <Notice
+        tone="bad"
+        title="turnwatch is blind: turns may be missing or out of date"
+        lines={health.errors}
+        runbook={health.blind.length > 0 ? 'turnwatchgroupblind' : 'turnwatchnotreading'}
+      />
       <Notice tone="warning" title="turnwatch needs attention" lines={warnings.map(({ message }) => message)} />
     </>
   );

@@ -39,13 +39,20 @@ function Incident({ incident, now }: { incident: IncidentRecord; now: number }):
 
 export function OpenIncidents({ incidents, now }: { incidents: IncidentRecord[]; now: number }): VNode | null {
   if (incidents.length === 0) return null;
-  const worstFirst = incidents.toSorted((a, b) => Number(b.severity === 'critical') - Number(a.severity === 'critical'));
+  const worstFirst = incidents.toSorted(
+    (a, b) => Number(b.severity === 'critical') - Number(a.severity === 'critical'),
+  );
   return (
     <section id="incidents" aria-labelledby="incidents-title">
       <div class="heading">
         <h2 id="incidents-title">Open incidents</h2>
       </div>
-      <Rows id="more-incidents" rows={worstFirst.map((incident) => <Incident incident={incident} now={now} />)} />
+      <Rows
+        id="more-incidents"
+        rows={worstFirst.map((incident) => (
+          <Incident incident={incident} now={now} />
+        ))}
+      />
     </section>
   );
 }

@@ -41,7 +41,11 @@ export function Bar({ kind, start, end, failed, axis }: BarProps): VNode {
       ) : (
         <rect x={percent(left)} width={percent(width)} y="4" height="12" rx="3" />
       )}
-      <Marker name="began" place={from} shape={kind === 'retry' ? DIAMOND : kind === 'steer' || kind === 'rescue' ? DOT : undefined} />
+      <Marker
+        name="began"
+        place={from}
+        shape={kind === 'retry' ? DIAMOND : kind === 'steer' || kind === 'rescue' ? DOT : undefined}
+      />
       <Marker name="ended" place={to} shape={kind === 'timeout' ? STOP : failed ? CROSS : undefined} />
     </svg>
   );
