@@ -16,6 +16,7 @@ export interface WaitingFilter {
   /** A group's name or id, as a person typed it. */
   group?: string;
   groupId?: string;
+  reason?: Reason;
   limit?: number;
 }
 
@@ -63,11 +64,12 @@ export class Waiting {
   }
 
   /** Oldest first. */
-  list({ group, groupId, limit }: WaitingFilter = {}): Entry[] {
+  list({ group, groupId, reason, limit }: WaitingFilter = {}): Entry[] {
     const conditions = new Map<string, Value>();
     if (group)
       conditions.set('w.group_id IN (SELECT value FROM json_each(?))', JSON.stringify(this.groups.idsNamed(group)));
     if (groupId) conditions.set('w.group_id = ?', groupId);
+    if (reason) conditions.set('reason = ?', reason);
     return this.select([...conditions.keys()], [...conditions.values()], limit);
   }
 
