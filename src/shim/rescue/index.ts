@@ -3,7 +3,7 @@ import { fields, type Fields } from '../../json.js';
 import type { Seam } from '../seam.js';
 import { isRuntime, isServer, type Mailbox, type Runtime, type Server } from './nanoclaw.js';
 import { RescuedQuery } from './query.js';
-import type { RuleMakers } from './rules.js';
+import type { RuleMakers } from './live-rules.js';
 import { reconnected } from './rules/reconnected.js';
 import { Redeliveries, requeued } from './rules/requeued.js';
 import { retryWaited } from './rules/retry-waited.js';

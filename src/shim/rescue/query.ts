@@ -4,7 +4,7 @@ import type { Seam } from '../seam.js';
 import { Machine } from './machine.js';
 import type { Notification, Runtime, Server, TurnParams } from './nanoclaw.js';
 import type { Rule, Scope } from './rule.js';
-import { Rules, type RuleMakers } from './rules.js';
+import { LiveRules, type RuleMakers } from './live-rules.js';
 import { Sight } from './sight.js';
 
 const OLD_PROCESS_EXIT_MS = 5000;
@@ -18,7 +18,7 @@ export class RescuedQuery {
   closing: Promise<void> | undefined;
   private readonly machine = new Machine((event) => this.rules.tell((rule) => rule.moved?.(event)));
   private readonly sight = new Sight(this.machine);
-  private readonly rules: Rules;
+  private readonly rules: LiveRules;
   private threadSettings: unknown[] = [];
 
   constructor(
@@ -30,7 +30,7 @@ export class RescuedQuery {
     ackTimeoutMs: number,
   ) {
     this.server = Object.create(real, { notificationHandlers: { value: [] }, exitHandlers: { value: [] } }) as Server;
-    this.rules = new Rules((live, off) => seam.note({ type: 'rescue_rules', live, off, ackTimeoutMs }));
+    this.rules = new LiveRules((live, off) => seam.note({ type: 'rescue_rules', live, off, ackTimeoutMs }));
     this.rules.make(makers, (kind) => this.scopeOf(kind));
     seam.listen((fact) => this.read(fact));
     this.listenTo(real);

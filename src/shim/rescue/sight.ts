@@ -8,6 +8,8 @@ export class Sight {
   progressAt = 0;
   /** When the turn's request left, for as long as it is certain that nothing has come back. */
   unacknowledgedSince: number | undefined;
+  /** An HTTP request's departure names no thread, so beside a sub-agent the shim can only guess whose it is. */
+  requestMayBeAnothers = false;
   /** The threads on which Codex has a turn open. */
   readonly busyThreads = new Set<string>();
   /** The kind of each item that has started and not completed. A command can outlast its turn. */
@@ -51,8 +53,9 @@ export class Sight {
         this.requestLeft(fact.thread, fact.transport === 'websocket' && this.logsFrames);
         break;
       case 'request_left':
-        // An HTTP request's departure names no thread, so beside a sub-agent it may not be the turn's.
-        this.requestLeft(fact.thread, fact.transport === 'websocket' || this.busyThreads.size <= 1);
+        this.requestLeft(fact.thread, true);
+        if (fact.thread === this.machine.thread)
+          this.requestMayBeAnothers = fact.transport === 'http' && this.busyThreads.size > 1;
         break;
       case 'acknowledged':
       case 'request_failed':
@@ -89,7 +92,9 @@ export class Sight {
   }
 
   private heardFrom(thread: string): void {
-    if (thread === this.machine.thread) this.unacknowledgedSince = undefined;
+    if (thread !== this.machine.thread) return;
+    this.unacknowledgedSince = undefined;
+    this.requestMayBeAnothers = false;
   }
 
   private responseEnded(thread: string): void {

@@ -222,8 +222,9 @@ describe('rescue sees', () => {
       isDead({ type: 'frames' }, request, { type: 'frame', at: 0 }),
       isDead({ type: 'frames' }, { type: 'warmup', thread: 'own', done: false }, request),
       isDead({ type: 'frames' }, { ...request, thread: 'child' }),
-      isDead(started('own'), started('child'), overHttp),
     ]).not.toContain(true);
+    expect(after(started('own'), overHttp).requestMayBeAnothers).toBe(false);
+    expect(after(started('own'), started('child'), overHttp).requestMayBeAnothers).toBe(true);
   });
 
   test("a command's or a sub-agent's output as progress only while the model is not awaited", () => {

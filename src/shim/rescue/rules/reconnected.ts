@@ -4,7 +4,7 @@ import type { Rule, Scope } from '../rule.js';
 const MOST_RECONNECTS = 2;
 const CODEX_IDLE_TIMEOUT_MS = 300_000;
 /** An interrupt writes into the history that the user stopped the turn on purpose. */
-export const NOTE =
+const NOTE =
   '<system>The connection to the model was lost, and has been made again. Nobody interrupted you. ' +
   'Carry on, and answer every message that has no answer yet. Do not repeat a tool call that has a result.</system>';
 
@@ -30,7 +30,7 @@ export function reconnected(scope: Scope, ackTimeoutMs: number): Rule {
   let lastWaitMs = 0;
 
   function watchRequest(): void {
-    const since = machine.state === 'running' ? sight.unacknowledgedSince : undefined;
+    const since = machine.reconnecting || machine.state === 'stopped' ? undefined : sight.unacknowledgedSince;
     if (since === wait?.since) return;
     if (wait) lastWaitMs = performance.now() - wait.since;
     clearTimeout(wait?.timer);
@@ -45,6 +45,9 @@ export function reconnected(scope: Scope, ackTimeoutMs: number): Rule {
   }
 
   function isSafe(since: number): boolean {
+    // NanoClaw does not wait for a turn that Codex began by itself.
+    if (machine.state !== 'running' || server.notificationHandlers.length === 0) return false;
+    if (sight.requestMayBeAnothers) return false;
     if (reconnects >= MOST_RECONNECTS || [...unechoed.values()].includes(undefined)) return false;
     if ([...sight.openItems.values()].includes('compaction')) return false;
     // Codex's own retry is still to come before NanoClaw's timer, and a new request's would be too late.
@@ -56,7 +59,7 @@ export function reconnected(scope: Scope, ackTimeoutMs: number): Rule {
 
   function reconnect(since: number): void {
     const { ids } = machine;
-    if (!ids || server.notificationHandlers.length === 0) return;
+    if (!ids) return;
     const giveUp = (): void => scope.note({ type: 'rescue_gave_up', ...ids });
     if (!isSafe(since)) return giveUp();
     reconnects++;

@@ -5,7 +5,7 @@ import type { Rule, Scope } from './rule.js';
 export type RuleMakers = [RescueKind, ((scope: Scope) => Rule) | undefined][];
 
 /** The live rules of one query. One that throws is switched off alone, and the journal says so. */
-export class Rules {
+export class LiveRules {
   private readonly live = new Map<RescueKind, Rule>();
   private readonly off: RescueKind[] = [];
 
