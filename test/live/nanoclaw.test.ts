@@ -28,7 +28,7 @@ function startRunner(tree: NanoClawTree, env: NodeJS.ProcessEnv, prompt: string,
   });
 }
 
-test('a stall under Bun is opened and closed once on Telegram and the webhook, across a SIGKILL of the service', async () => {
+test('a stall under Bun and its ending are told once on Telegram and the webhook, across a SIGKILL of the service', async () => {
   const tree = await installed();
   const [prompt, ...followUps] = tree.receive('ag-1', {
     2: 'MARK_FIRST',
@@ -38,6 +38,8 @@ test('a stall under Bun is opened and closed once on Telegram and the webhook, a
   const { standIn, env } = await offlineCodex({ replies: [{ kind: 'silence' }] }, { idleTimeoutMs: 5000 });
   const [telegram, webhook] = [await recordingServer(), await recordingServer()];
   const args = ['--nanoclaw', tree.root, '--silent-after', '3', '--follow-up-after', '3', '--webhook', webhook.url];
+  // The service is killed after its first notice, which is to be the page and no early warning.
+  args.push('--ack-timeout', '600');
   const secrets = {
     TURNWATCH_TELEGRAM_TOKEN: '1:abc',
     TURNWATCH_TELEGRAM_CHAT: '42',
