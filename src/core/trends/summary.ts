@@ -16,7 +16,7 @@ function reliability(overview: Overview): string[] {
   const verdict = {
     higher: `That is worse than the ${before}.`,
     lower: `That is better than the ${before}.`,
-    alike: `That is about the same as the ${before}.`,
+    alike: `That is no clear change from the ${before}.`,
     too_few:
       previous.turns === 0 ? 'There is no earlier period to compare with.' : 'That is too few turns to tell a trend.',
   }[compare(unanswered(total), unanswered(previous))];

@@ -222,7 +222,7 @@ describe('the opening', () => {
   test.each([
     [some(5, 4), some(6, 0), 'That is too few turns to tell a trend.'],
     [some(100, 2), some(0, 0), 'There is no earlier period to compare with.'],
-    [some(100, 2), some(100, 3), 'That is about the same as the 97.0% in the 7 days before.'],
+    [some(100, 2), some(100, 3), 'That is no clear change from the 97.0% in the 7 days before.'],
     [some(100, 2), some(100, 30), 'That is better than the 70.0% in the 7 days before.'],
     [some(0, 0), some(100, 3), 'No turn ran, against 100 in the period before.'],
     [
