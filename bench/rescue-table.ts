@@ -73,7 +73,9 @@ async function play(scene: Scene, root: string): Promise<string> {
 export async function rescueTable(): Promise<Row[]> {
   if (!NANOCLAW)
     throw new Error(`Set NANOCLAW to a NanoClaw 2.2 with the Codex provider, and its ${RUNNER}/node_modules`);
-  const roots = [await installed(NANOCLAW, ['--rescue']), await installed(NANOCLAW, [])];
+  // The copy has whatever that NanoClaw's operator chose, so every choice is made anew.
+  const everyRule = ['--rescue', '--ack-timeout', '60', '--leave-out', 'none'];
+  const roots = [await installed(NANOCLAW, everyRule), await installed(NANOCLAW, ['--no-rescue'])];
   const scenes = Object.entries<Scene>(SCENES).filter(([name]) => new RegExp(RESCUE_SCENES).test(name));
   return Promise.all(
     scenes.map(async ([what, scene], index) => {
