@@ -1,6 +1,5 @@
 import { foldCase } from './fold-case.js';
 import type { Groups } from './groups.js';
-import type { Facets } from './turn-index/facets.js';
 import type { Mirror } from './turn-index/mirror.js';
 
 const MAX_CHOICES = 200;
@@ -19,21 +18,13 @@ function sorted(names: string[]): string[] {
 }
 
 /** Each list is in alphabetical order. A long one is cut to the values that came into use most recently. */
-export function choicesIn(index: Mirror, groups: Groups): Choices {
-  const kinds = [...index.kinds.values()].reverse();
-  const newest = (valueOf: (facets: Facets) => string | null): string[] => {
-    const values = new Set<string>();
-    for (const facets of kinds) {
-      const value = valueOf(facets);
-      if (value !== null && values.add(value).size === MAX_CHOICES) break;
-    }
-    return [...values];
-  };
+export function choicesIn({ values }: Mirror, groups: Groups): Choices {
+  const newest = (names: Set<string>): string[] => [...names].slice(-MAX_CHOICES);
   return {
-    groups: sorted(newest(({ groupId }) => groupId).map((id) => groups.nameOf(id))),
-    models: sorted(newest(({ model }) => model)),
-    versions: sorted(newest(({ version }) => version)),
-    tasks: sorted(newest(({ task }) => task)),
-    transports: sorted(newest(({ transport }) => transport)),
+    groups: sorted(newest(values.groupId).map((id) => groups.nameOf(id))),
+    models: sorted(newest(values.model)),
+    versions: sorted(newest(values.version)),
+    tasks: sorted(newest(values.task)),
+    transports: sorted(newest(values.transport)),
   };
 }

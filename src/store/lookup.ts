@@ -158,11 +158,18 @@ export class Lookup {
   private withPrefix(reference: Reference, group: string | undefined, pasted: string): FoundTurn | undefined {
     const matching = (fields: IdField[], more?: Partial<TurnFilter>, of = reference): ReturnType<typeof rank> =>
       this.rank({ group, limit: 1, ...more }, idMatch(this.database, of, fields));
-    const ambiguous = (): AmbiguousTurn => {
-      const { keys, total } = matching(ANY_ID, { limit: MAX_CANDIDATES });
-      const records = this.turns.withKeys(keys).map(({ record }) => record);
-      return new AmbiguousTurn(pasted, records, total);
-    };
+    const { keys, total } = matching(ANY_ID, { limit: MAX_CANDIDATES });
+    const newest = this.turns.withKeys(keys);
+    if (total === 0) return undefined;
+    const ambiguous = (): AmbiguousTurn =>
+      new AmbiguousTurn(
+        pasted,
+        newest.map(({ record }) => record),
+        total,
+      );
+    // This settles most short prefixes without another pass over the index.
+    if (newest.filter(({ turn }) => turn.id.startsWith(reference.dashed)).length > 1) throw ambiguous();
+
     let named = matching(['turn']);
     if (named.total === 0) named = matching(['trace'], { topLevel: true });
     if (named.total > 1) throw ambiguous();

@@ -54,7 +54,7 @@ function pruneKinds(database: Database, index: Mirror): void {
     // The index in memory has just seen that these are empty.
     database.run('DELETE FROM turn_blocks WHERE bytes IS NULL');
   });
-  for (const kind of unused) index.kinds.delete(kind);
+  if (unused.length > 0) index.forgetKinds(unused);
 }
 
 /** A cursor stays as long as its file does, and a run as long as its cursor: they keep a pruned turn from returning. */

@@ -34,8 +34,9 @@ function nameTest(typed: string | undefined): (name: string | null) => boolean {
   // Thousands of kinds share a few names, and folding is slow.
   const verdicts = new Map<string | null, boolean>([[null, false]]);
   return (name) => {
-    if (!verdicts.has(name)) verdicts.set(name, foldCase(name!) === wanted);
-    return verdicts.get(name)!;
+    let verdict = verdicts.get(name);
+    if (verdict === undefined) verdicts.set(name, (verdict = foldCase(name!) === wanted));
+    return verdict;
   };
 }
 

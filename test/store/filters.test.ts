@@ -180,6 +180,19 @@ test('a renamed group keeps its turns, under its new name', () => {
   expect([lookup.list({ group: 'Семья', limit: 5 }), lookup.choices().groups]).toEqual([[], ['Home']]);
 });
 
+test('the choices for a filter are the values in use, in an order that people expect', () => {
+  const { lookup, save } = store();
+  save(['0.100.0', '0.99.1', '0.100.0'].map((codexVersion, serial) => numbered(serial, { codexVersion })));
+  save([numbered(5, { task: 'task-1', codexVersion: undefined })], 'ag-2');
+  expect(lookup.choices()).toEqual({
+    groups: ['Work', 'Семья'],
+    models: ['gpt-5.5'],
+    versions: ['0.99.1', '0.100.0'],
+    tasks: ['task-1'],
+    transports: ['websocket'],
+  });
+});
+
 test('an ambiguous prefix gives the newest matches, and how many there are', () => {
   const { lookup, save } = store();
   save(Array.from({ length: 300 }, (_, serial) => numbered(serial)));

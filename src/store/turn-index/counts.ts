@@ -13,8 +13,8 @@ export interface OutcomeCount {
 /** The turns by outcome, in equal stretches of time from `since`. */
 export function countOutcomes(mirror: Mirror, selection: Selection, since: number, stretchMs: number): OutcomeCount[] {
   const scan = new Scan(mirror, { ...selection, since, startedWithin: true });
-  const outcomeOf = new Uint8Array(mirror.lastKind + 1);
-  mirror.kinds.forEach(({ outcome }, kind) => (outcomeOf[kind] = OUTCOMES.indexOf(outcome)));
+  /** Each kind's place in OUTCOMES, once it has been met. */
+  const places = new Int8Array(mirror.lastKind + 1).fill(-1);
   const stretches = new Map<number, Int32Array>();
   let current = -1;
   let counts: Int32Array | undefined;
@@ -24,7 +24,9 @@ export function countOutcomes(mirror: Mirror, selection: Selection, since: numbe
       const stretch = Math.floor((block.startedAt[slot]! - since) / stretchMs);
       if (stretch !== current) counts = stretches.get((current = stretch));
       if (!counts) stretches.set(stretch, (counts = new Int32Array(OUTCOMES.length)));
-      counts[outcomeOf[block.words[KIND + slot]!]!]!++;
+      const kind = block.words[KIND + slot]!;
+      if (places[kind] === -1) places[kind] = OUTCOMES.indexOf(mirror.kinds.get(kind)!.outcome);
+      counts[places[kind]!]!++;
     }
   }
   return [...stretches].flatMap(([stretch, byOutcome]) =>

@@ -3,11 +3,18 @@ import { BoundedBlock } from './bounded-block.js';
 import { unpackFacets, type Facets } from './facets.js';
 
 const ROWS_AT_A_TIME = 500;
+const NAMED_FACETS = ['groupId', 'model', 'version', 'task', 'transport'] as const;
+
+type Values = Record<(typeof NAMED_FACETS)[number], Set<string>>;
+
+const noValues = (): Values => Object.fromEntries(NAMED_FACETS.map((facet) => [facet, new Set()])) as Values;
 
 /** The index in memory. It reads what has been written since it last looked, by this process or another. */
 export class Mirror {
   readonly blocks = new Map<number, BoundedBlock>();
   readonly kinds = new Map<number, Facets>();
+  /** The names that the kinds have, in the order in which they came into use. */
+  values = noValues();
   lastKind = 0;
   private revision = 0;
   private rollbacks: number;
@@ -29,6 +36,17 @@ export class Mirror {
     return this;
   }
 
+  /** For kinds that have been deleted from the store. */
+  forgetKinds(keys: number[]): void {
+    for (const key of keys) this.kinds.delete(key);
+    this.values = noValues();
+    for (const kind of this.kinds.values()) this.noteValues(kind);
+  }
+
+  private noteValues(kind: Facets): void {
+    for (const facet of NAMED_FACETS) if (kind[facet] !== null) this.values[facet].add(kind[facet]);
+  }
+
   private readBlocks(): boolean {
     const rows = this.database.all<{ revision: number; number: number; bytes: Uint8Array | null }>(
       `SELECT revision, number, bytes FROM turn_blocks WHERE revision > ? ORDER BY revision LIMIT ${ROWS_AT_A_TIME}`,
@@ -48,7 +66,9 @@ export class Mirror {
       this.lastKind,
     );
     for (const { key, facets } of rows) {
-      this.kinds.set(key, unpackFacets(facets));
+      const kind = unpackFacets(facets);
+      this.kinds.set(key, kind);
+      this.noteValues(kind);
       this.lastKind = key;
     }
     return rows.length === ROWS_AT_A_TIME;
@@ -56,7 +76,7 @@ export class Mirror {
 
   private reset(): void {
     this.blocks.clear();
-    this.kinds.clear();
+    this.forgetKinds([...this.kinds.keys()]);
     this.lastKind = this.revision = 0;
     this.rollbacks = this.database.rollbacks;
   }
