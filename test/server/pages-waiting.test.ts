@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { turnTable } from '../../src/cli/terminal.js';
 import type { Quoter } from '../../src/core/messages/entry.js';
+import { Bot } from '../support/bot.js';
 import { Harness } from '../support/harness.js';
 import { textOf, visit } from '../support/html.js';
 
@@ -54,6 +55,20 @@ test('an open incident leads to its turn and its runbook', async () => {
   const home = await visit(await harness.app(), '/');
   expect(home.section('incidents')).toMatch(/^Open incidents critical .*credentials/);
   expect([home.link('Its turn'), home.link('Runbook')]).toEqual([`/turns/${turn}`, '/runbooks']);
+});
+
+test("from NanoClaw's own queue, a message that nobody has picked up comes first, and is quoted", async () => {
+  const bot = new Bot({ quoteMessages: true });
+  const queue = bot.queue();
+  const failed = queue.send('MARK_EARLIER');
+  queue.acknowledge(failed, 'completed');
+  bot.query(queue, (journal) => journal.start([failed]).error('auth', true).add({ type: 'verdict', verdict: 'error' }).stop());
+  await bot.pass(2);
+  queue.send('MARK_LATER');
+  await bot.pass(2);
+  const app = await bot.app({ password: 'sesame' });
+  const { body } = await app.inject({ url: '/', headers: { authorization: `Basic ${btoa(':sesame')}` } });
+  expect(textOf(body)).toMatch(/queued Message #4 .* MARK_SENDER : MARK_LATER .* Message #2 .* MARK_EARLIER/);
 });
 
 describe('quotes', () => {

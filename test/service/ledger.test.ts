@@ -180,6 +180,8 @@ test("a task's failures add up through good chats and idle runs, until a run of 
     { task: 'backup-1a2b', failures: 2, cause: 'server_error', turnId: bot.records()[0]!.id },
   ]);
   expect(bot.records().map((record) => record.task)).toEqual(['backup-1a2b', null, 'backup-1a2b']);
+  const { body: page } = await (await bot.app()).inject('/?task=Backup-1a2b');
+  expect(page.match(/>task backup-1a2b</g)).toHaveLength(2);
   expect([bot.waiting(), await bot.metric('task_consecutive_failures', { task: 'backup-1a2b' })]).toEqual([[], 2]);
   await runTask((journal) => task(journal).complete().stop());
   expect(bot.service.waiting.failingTasks()).toEqual([]);
