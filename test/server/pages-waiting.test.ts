@@ -62,7 +62,9 @@ test("from NanoClaw's own queue, a message that nobody has picked up comes first
   const queue = bot.queue();
   const failed = queue.send('MARK_EARLIER');
   queue.acknowledge(failed, 'completed');
-  bot.query(queue, (journal) => journal.start([failed]).error('auth', true).add({ type: 'verdict', verdict: 'error' }).stop());
+  bot.query(queue, (journal) =>
+    journal.start([failed]).error('auth', true).add({ type: 'verdict', verdict: 'error' }).stop(),
+  );
   await bot.pass(2);
   queue.send('MARK_LATER');
   await bot.pass(2);
