@@ -35,34 +35,34 @@ function interpolated(expr: string, variables: Record<string, string>) {
   return expr.replace(/\$(\w+)/g, (_, name) => values[name]);
 }
 
-/** What the stand-in has no scenario for: a rate limit, a silent tool, a slow acknowledgement, bad files and so on. */
+/** What the stand-in has no scenario for: a rate limit, a silent tool, a slow acknowledgement, a bad line and so on. */
 function writeTheRest(folder: string) {
   const journal = new Journal(Date.now() - 3000)
     .start()
     .add({ type: 'rate_limit', window: 'primary', usedPercent: 40 });
   journal.at(1).steer().echoSteer().at(2).error('server_error', true).stop();
   write(join(folder, 'rest.jsonl'), `${journal.text()}not a fact\n`);
-  write(join(folder, 'newer.jsonl'), new Journal().text().replace(/"version":\d+/, '"version":99'));
   write(join(folder, 'rescued.jsonl'), rescuedAndRerouted(Date.now() - 70_000).text());
   write(join(folder, 'dead.jsonl'), withFrames().start().text());
   write(join(folder, 'tool.jsonl'), new Journal().start().tool().text());
   write(join(folder, 'open.jsonl'), new Journal().start().steer().text());
 }
 
-/** A message that nobody picks up, a reply that was not delivered, and a task that failed. */
-function fillQueue(tree: NanoClawTree) {
+/** A message that nobody picks up, an undelivered reply, a failed task, and a journal that cannot be read. */
+function troubleNanoClaw(tree: NanoClawTree) {
   const queue = new Queue(tree.group(GROUP, GROUP, 'claude').session(GROUP));
   queue.send('hello');
   queue.reply('hello');
   queue.deliver('failed');
   queue.acknowledge(queue.schedule('digest'), 'script-skip:error');
   queue.sync();
+  write(join(queue.folder, '.turnwatch/newer.jsonl'), new Journal().text().replace(/"version":\d+/, '"version":99'));
 }
 
 test('after the drills, every panel and variable has data and every link leads somewhere', async () => {
   const sink = await recordingServer();
   const tree = new NanoClawTree();
-  fillQueue(tree);
+  troubleNanoClaw(tree);
   const args = ['--silent-after', '4', '--webhook', sink.url, '--nanoclaw', tree.root];
   const [busy, idle] = await Promise.all([serve(args, { OTEL_EXPORTER_OTLP_ENDPOINT: sink.url }), serve()]);
   const { api, query } = await startPrometheus([busy.url, idle.url], { rules: ['--silent-after', '4'] });
