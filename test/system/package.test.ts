@@ -95,11 +95,26 @@ test.each([
       (await service.turns('outcome=completed&group=tapped')).length === 1 &&
       (await service.turns('cause=startup&group=library')).length === 1,
   );
-  for (const path of ['/', '/turns/last-failed', '/turns/last-failed/otlp.json', '/runbooks', '/metrics'])
+  for (const path of [
+    '/',
+    '/turns/last-failed',
+    '/turns/last-failed/otlp.json',
+    '/runbooks',
+    '/metrics',
+    '/report',
+    '/api/waiting',
+  ])
     expect([path, (await fetch(service.url + path)).status]).toEqual([path, 200]);
   expect(await succeed(turnwatch, ['show', '--data', 'data'], project)).toContain('library: crashed (startup)');
+  const command = (...args: string[]) => succeed(turnwatch, [...args, '--data', 'data'], project);
+  expect(await command('waiting')).toContain('No message is waiting');
+  expect(await command('report', '--since', 'yesterday', '--group', 'tapped')).toMatch(/1 of 1 turn[^]*estimated cost/);
 
   const nanoclaw = new NanoClawTree();
   await succeed(turnwatch, ['install', nanoclaw.root], project);
-  expect(existsSync(join(nanoclaw.providers, 'turnwatch/shim.js'))).toBe(true);
+  const installed = () =>
+    ['shim.js', 'rescue.js'].filter((file) => existsSync(join(nanoclaw.providers, 'turnwatch', file)));
+  expect(installed()).toEqual(['shim.js']);
+  await succeed(turnwatch, ['install', nanoclaw.root, '--rescue'], project);
+  expect(installed()).toEqual(['shim.js', 'rescue.js']);
 });
