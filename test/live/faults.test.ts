@@ -27,7 +27,8 @@ test('100 SIGKILLs under load lose, double and change no turn', async () => {
   const [KILLS, FILES, GOOD_TURNS] = [100, 8, 1000];
   const folder = tempDir();
   const journals = Array.from({ length: FILES }, (_, index) => {
-    const journal = new Journal(Date.now() - 86_400_000);
+    // Not a day ago: lost messages would then leave the list while the two services are being compared.
+    const journal = new Journal(Date.now() - 12 * 3600_000);
     for (let turn = 0; turn < GOOD_TURNS; turn++)
       journal
         .at(turn * 4)
@@ -47,6 +48,8 @@ test('100 SIGKILLs under load lose, double and change no turn', async () => {
   });
   const data = tempDir();
   const delays = fc.sample(fc.noBias(fc.nat(40)), { seed: 7, numRuns: KILLS });
+  let scraped = 0;
+  const wentBack: number[] = [];
   for (const [kill, delay] of delays.entries()) {
     // Each share ends at whatever byte it happens to, and is there when the service starts, so the kill finds it at work.
     for (const { path, bytes } of journals)
@@ -56,8 +59,16 @@ test('100 SIGKILLs under load lose, double and change no turn', async () => {
       );
     const service = await serve(['--journals', folder], {}, data);
     await pause(delay);
+    if (kill % 5 === 4) {
+      // A counter that has been scraped never goes back, and the killed services do get work done.
+      const factsRead = async () => sample(await service.metrics(), 'turnwatch_facts_total');
+      if ((await factsRead()) < scraped) wentBack.push(kill);
+      await until(async () => (await factsRead()) > scraped);
+      scraped = await factsRead();
+    }
     await service.stop('SIGKILL');
   }
+  expect(wentBack).toEqual([]);
 
   const facts = journals.reduce((sum, journal) => sum + journal.facts - 1, 0);
   const [battered, calm] = await Promise.all(

@@ -150,8 +150,8 @@ test('a journal that is replaced by another, longer one is read from its start',
 });
 
 test('a journal that is deleted keeps its turns, and one that is restored or copied adds none', async () => {
-  const { harness, journal, path, turns } = await twoTurnsRead();
-  rmSync(join(harness.journals, 'family'), { recursive: true });
+  const { journal, path, turns } = await twoTurnsRead();
+  rmSync(path);
   expect(await turns()).toEqual([2, 2, 0]);
   write(path, journal.text(3));
   write(path.replace('.jsonl', '-copy.jsonl'), journal.text(3));
