@@ -1,9 +1,9 @@
 import { COUNTS, packTurn, type Count } from '../src/core/trends/measures.js';
-import { DAY_MS } from '../src/core/trends/period.js';
 import { Database } from '../src/store/database.js';
 import { Groups } from '../src/store/groups.js';
 import { addToRollups } from '../src/store/trends/rollups.js';
 import type { DatedSample } from '../src/store/trends/samples.js';
+import { DAY_MS } from '../src/time-units.js';
 import { BIN, folder, median, ms, output, serve, timed, type Row } from './measure.js';
 import { MODELS, VERSIONS } from './stock.js';
 

@@ -6,9 +6,10 @@ import { parseJournalName } from '../journal/names.js';
 import type { FactOf } from '../journal/facts.js';
 import { parseFact } from '../journal/parse.js';
 import { readChunk, START } from '../ingest/reader.js';
+import { DAY_MS } from '../time-units.js';
 import { namesIn, type Group, type NanoClaw } from './tree.js';
 
-const ACTIVE_WITHIN_MS = 24 * 3600_000;
+const ACTIVE_WITHIN_MS = DAY_MS;
 const SLACK_MS = 60_000;
 const SESSIONS_EXAMINED = 20;
 const JOURNALS_EXAMINED = 20;

@@ -1,10 +1,11 @@
 import type { Clock } from '../clock.js';
-import { DAY_MS, reportPeriod } from '../core/trends/period.js';
+import { reportPeriod } from '../core/trends/period.js';
 import { summaryOf } from '../core/trends/summary.js';
 import type { Announcer } from '../outputs/notices/announcer.js';
 import { linkOrCommand } from '../outputs/notices/words/phone.js';
 import { asking } from '../outputs/report/report.js';
 import type { Trends } from '../store/trends/trends.js';
+import { DAY_MS } from '../time-units.js';
 
 const CHECK_EVERY_MS = 60_000;
 const MONDAY = 1;

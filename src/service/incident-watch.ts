@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import type { Clock } from '../clock.js';
 import { DEFAULT_LIMITS, type Thresholds } from '../core/incidents/alerts.js';
-import { Book, COMEBACK_MS, MINUTE_MS } from '../core/incidents/book.js';
+import { Book, COMEBACK_MS } from '../core/incidents/book.js';
 import { keyOf, placeOf } from '../core/incidents/brief.js';
 import { forget, review } from '../core/incidents/closing.js';
 import { Conditions, type Condition } from '../core/incidents/conditions.js';
@@ -16,6 +16,7 @@ import type { Database } from '../store/database.js';
 import { loadIncidents, loadMemories, saveIncident, saveMemories } from '../store/incidents.js';
 import { Waiting } from '../store/messages/waiting.js';
 import { Outbox } from '../store/outbox.js';
+import { MINUTE_MS } from '../time-units.js';
 import type { Consumer } from './consumer.js';
 
 const LOOK_EVERY_MS = 1000;

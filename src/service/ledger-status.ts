@@ -1,10 +1,10 @@
 import { plural } from '../core/explain/wording.js';
-import { DAY_MS } from '../core/messages/evidence.js';
 import type { FailingTask } from '../core/messages/troubles.js';
 import { METRICS } from '../outputs/metrics/catalogue.js';
 import type { Series } from '../outputs/metrics/series.js';
 import type { Groups } from '../store/groups.js';
 import { PICK_UP_GRACE_MS, type Waiting } from '../store/messages/waiting.js';
+import { DAY_MS } from '../time-units.js';
 
 export interface LedgerWarning {
   kind: 'not_picked_up' | 'undelivered' | 'task_failing';

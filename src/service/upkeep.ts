@@ -4,12 +4,13 @@ import { databasePath } from '../store/paths.js';
 import { mendForgottenBefore } from '../store/forgotten.js';
 import { damageError, isSound } from '../store/integrity.js';
 import { RetentionClock } from '../store/retention-clock.js';
-import { DAY_MS, prune } from '../store/retention.js';
+import { prune } from '../store/retention.js';
 import { SMALL_FILE_BYTES } from '../store/schema/upgrade.js';
 import type { Mirror } from '../store/turn-index/mirror.js';
+import { DAY_MS, HOUR_MS } from '../time-units.js';
 import type { Job } from './job.js';
 
-const PRUNE_EVERY_MS = 3_600_000;
+const PRUNE_EVERY_MS = HOUR_MS;
 const READ_INDEX_EVERY_MS = 1000;
 /** Catching up comes first. */
 const FIRST_CHECK_AFTER_MS = 30_000;

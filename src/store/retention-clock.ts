@@ -1,7 +1,7 @@
 import type { Clock } from '../clock.js';
+import { HOUR_MS } from '../time-units.js';
 import type { Database } from './database.js';
 
-const HOUR_MS = 3_600_000;
 const BELIEVED_LEAP_MS = 6 * HOUR_MS;
 const DOUBT_FOR_MS = 24 * HOUR_MS;
 const BELIEVED = 'believed time';

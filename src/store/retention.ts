@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { DAY_MS } from '../time-units.js';
 import { AGED_TABLES } from './aged-tables.js';
 import { deleteCursor } from './cursors.js';
 import type { Database } from './database.js';
@@ -8,7 +9,6 @@ import { countKinds, endedBefore, overfullGroups } from './turn-index/expiry.js'
 import type { Mirror } from './turn-index/mirror.js';
 import { deleteTurns } from './turns.js';
 
-export const DAY_MS = 86_400_000;
 export const MAX_TURNS_PER_GROUP = 1_000_000;
 const BATCH = 500;
 

@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time-units.js';
 import { BadValue } from '../user-error.js';
 import type { Stretch, TypedTime } from './words.js';
 import { localZone, namedZone, type Zone } from './zone.js';
@@ -11,7 +12,7 @@ export interface Period {
 /** `zone` is where times without an offset are meant. The default is this machine's zone. */
 export type TypedPeriod = Partial<Record<'since' | 'until' | 'zone', string>>;
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const UNIT_MS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 const AGE = /^(\d{1,6}(?:\.\d+)?) ?([smhdw])$/;
 const UTC_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?Z$/;
 

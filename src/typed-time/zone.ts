@@ -1,6 +1,5 @@
+import { MINUTE_MS } from '../time-units.js';
 import { BadValue } from '../user-error.js';
-
-export const MINUTE_MS = 60_000;
 
 /** How many minutes a zone's clocks are ahead of UTC at a given time. */
 export type Zone = (time: number) => number;

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Database } from '../../src/store/database.js';
-import { DAY_MS, prune } from '../../src/store/retention.js';
+import { prune } from '../../src/store/retention.js';
 import { Mirror } from '../../src/store/turn-index/mirror.js';
+import { DAY_MS } from '../../src/time-units.js';
 import { Harness, NOON } from '../support/harness.js';
 import type { Journal } from '../support/journal.js';
 

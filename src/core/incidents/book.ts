@@ -1,11 +1,9 @@
+import { DAY_MS, MINUTE_MS } from '../../time-units.js';
 import { derivedId } from '../turns/ids.js';
 import { alertNamed, type AlertSettings, type AnyAlert } from './alerts.js';
 import type { Incident, News, NewsKind, Subject, Touched, TurnBrief, WatchedTurn } from './incident.js';
 import { Remembered } from './remembered.js';
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 3600_000;
-export const DAY_MS = 86_400_000;
 /** A trouble that comes back within this time is the same incident. */
 export const COMEBACK_MS = 10 * MINUTE_MS;
 

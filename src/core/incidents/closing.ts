@@ -1,5 +1,6 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../time-units.js';
 import { alertNamed } from './alerts.js';
-import { COMEBACK_MS, DAY_MS, HOUR_MS, MINUTE_MS, type Book } from './book.js';
+import { COMEBACK_MS, type Book } from './book.js';
 import { failuresIn, hasAnswered, isTurnTrouble, type Incident, type TurnBrief } from './incident.js';
 import { tellRepeats } from './one-offs.js';
 import { silentTurns } from './silences.js';

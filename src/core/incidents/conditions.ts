@@ -1,5 +1,6 @@
+import { MINUTE_MS } from '../../time-units.js';
 import { ALERTS, type AnyAlert } from './alerts.js';
-import { MINUTE_MS, touch, type Book } from './book.js';
+import { touch, type Book } from './book.js';
 import type { ConditionKind, Detail } from './incident.js';
 
 /** Something that is wrong now. */

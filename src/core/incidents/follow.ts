@@ -1,8 +1,9 @@
+import { MINUTE_MS } from '../../time-units.js';
 import type { RunEvent, TurnEvent } from '../turns/events.js';
 import { currentStall, silenceOf } from '../turns/silence.js';
 import type { OpenTurn, Source } from '../turns/source.js';
 import { isRunning, isSettled, underlyingPhase, type Turn } from '../turns/turn.js';
-import { MINUTE_MS, type Book } from './book.js';
+import type { Book } from './book.js';
 import { briefOf, keyOf } from './brief.js';
 import { endingRetracted, turnEnded } from './endings.js';
 import { limitRead, retriedUnseen } from './forewarnings.js';

@@ -1,5 +1,6 @@
+import { DAY_MS } from '../../time-units.js';
 import { ALERTS } from './alerts.js';
-import { DAY_MS, type Book, type LimitReading } from './book.js';
+import type { Book, LimitReading } from './book.js';
 import type { Condition } from './conditions.js';
 import { groupMemory } from './endings.js';
 import type { TurnBrief } from './incident.js';

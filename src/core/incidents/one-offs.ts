@@ -1,6 +1,7 @@
+import { DAY_MS } from '../../time-units.js';
 import { isFailure, type WarningKind } from '../turns/turn.js';
 import { alertNamed, ALERTS, TOLD_WARNINGS, type AnyAlert } from './alerts.js';
-import { COMEBACK_MS, DAY_MS, touch, type Book } from './book.js';
+import { COMEBACK_MS, touch, type Book } from './book.js';
 import type { Detail, Incident, NewsKind, OneOffKind, TurnBrief } from './incident.js';
 
 /** These say something about the group, and not about how one turn ended, so a failure's notice does not cover them. */

@@ -1,7 +1,8 @@
+import { DAY_MS } from '../../time-units.js';
 import type { Entry } from '../messages/entry.js';
 import type { FailingTask, Undelivered } from '../messages/troubles.js';
 import { ALERTS } from './alerts.js';
-import { DAY_MS, touch, type Book } from './book.js';
+import { touch, type Book } from './book.js';
 import { FORGET_AFTER_MS } from './closing.js';
 import { failuresIn } from './incident.js';
 import { tellOnce } from './one-offs.js';

@@ -1,5 +1,6 @@
+import { MINUTE_MS } from '../../time-units.js';
 import { ALERTS, type AnyAlert } from './alerts.js';
-import { COMEBACK_MS, MINUTE_MS, touch, type Book } from './book.js';
+import { COMEBACK_MS, touch, type Book } from './book.js';
 import type { Incident, TurnBrief, WatchedTurn } from './incident.js';
 import { subjectOfSilence } from './subjects.js';
 import { alertForStall } from './which-alert.js';

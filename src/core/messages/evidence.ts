@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../time-units.js';
+
 // What the ledger knows about messages, from journals and from NanoClaw's queues. An entry is worked out afresh from
 // this evidence whenever any of it changes, so the order in which it was read cannot matter. Times are the host's wall
 // clock, in milliseconds.
 
-export const DAY_MS = 86_400_000;
 /** A message leaves the list this long after it was sent, whatever became of it. */
 export const KEPT_MS = 7 * DAY_MS;
 /** A container's clock may be this far behind the host's before its turns are dated by the host's. */

@@ -1,7 +1,7 @@
+import { DAY_MS } from '../../time-units.js';
 import { REASONS, type Reason } from './entry.js';
 import {
   compareTurns,
-  DAY_MS,
   isUnfinished,
   KEPT_MS,
   SKEW_MS,

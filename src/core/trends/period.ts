@@ -1,5 +1,5 @@
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
+import { DAY_MS, HOUR_MS } from '../../time-units.js';
+
 /** Rollups of this many days keep a report on a year quick. */
 export const BLOCK_MS = 16 * DAY_MS;
 export const KEPT_DAYS = 731;

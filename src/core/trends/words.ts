@@ -1,8 +1,9 @@
+import { DAY_MS, HOUR_MS } from '../../time-units.js';
 import { grouped } from '../explain/numbers.js';
 import { duration } from '../explain/wording.js';
 import type { Figures } from './figures.js';
 import type { Part } from './measures.js';
-import { DAY_MS, HOUR_MS, type Period } from './period.js';
+import type { Period } from './period.js';
 import type { Breakdown, Totals } from './report.js';
 
 // The report's words and numbers, the same in the terminal and on the page.

@@ -1,5 +1,6 @@
-import { DAY_MS, KEPT_MS, type QueueReading, type QueueRow } from '../../core/messages/evidence.js';
+import { KEPT_MS, type QueueReading, type QueueRow } from '../../core/messages/evidence.js';
 import { name } from '../../json.js';
+import { DAY_MS } from '../../time-units.js';
 import { UnreadableQueue } from './problems.js';
 import { columnsOf, select, timeIn, withSnapshot } from './snapshot.js';
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../time-units.js';
 import { RECEIVERS } from '../notices/receivers.js';
 import { CAUSES, RATE_LIMIT_WINDOWS, RESCUE_KINDS, TOOL_KINDS } from '../../journal/format.js';
 import { TOLD_WARNINGS } from '../../core/incidents/alerts.js';
@@ -12,7 +13,7 @@ export const MAX_MODELS_PER_GROUP = 10;
 export const OVERFLOW = '(other)';
 export const UNKNOWN_MODEL = 'unknown';
 /** An event older than this fires no rule. */
-export const OLD_AFTER_MS = 86_400_000;
+export const OLD_AFTER_MS = DAY_MS;
 
 export const INCIDENT_KINDS = [
   'stall',

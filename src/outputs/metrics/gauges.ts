@@ -3,6 +3,7 @@ import type { EventOf, RateLimitEvent, TurnEvent } from '../../core/turns/events
 import type { Source } from '../../core/turns/source.js';
 import { isFailure } from '../../core/turns/turn.js';
 import type { Mark, Standing, Standings } from '../../store/standings.js';
+import { HOUR_MS } from '../../time-units.js';
 import { METRICS, OLD_AFTER_MS } from './catalogue.js';
 import type { Metric } from './metric.js';
 import { incidentKindOf, noticedAt } from './marks.js';
@@ -10,7 +11,7 @@ import type { Reading, Series } from './series.js';
 import { completed, forgetFuture, later, mark, presume, retract, withPresumed } from './standing.js';
 
 /** A rate limit that names no reset time is taken to have passed after this long. */
-const ASSUMED_WINDOW_MS = 5 * 3600_000;
+const ASSUMED_WINDOW_MS = 5 * HOUR_MS;
 
 /** The gauges that say how things last stood in each group. They go by the time of an event, not of its reading. */
 export class Gauges {

@@ -1,5 +1,6 @@
 import type { Clock } from '../../clock.js';
 import { LANES, type Bundle, type Due, type Outbox } from '../../store/outbox.js';
+import { HOUR_MS } from '../../time-units.js';
 import type { Composer } from './composer.js';
 import type { Failure, Receiver } from './receivers.js';
 
@@ -11,7 +12,7 @@ const REFILL_MS = 1000;
 const FRESH_MS = 5000;
 const LATE_AFTER_MS = 120_000;
 const LONGEST_PAUSE_MS = 60_000;
-const LONGEST_ASKED_PAUSE_MS = 3600_000;
+const LONGEST_ASKED_PAUSE_MS = HOUR_MS;
 
 export interface CourierEvents {
   sent(notices: number): void;

@@ -1,10 +1,11 @@
+import { DAY_MS } from '../../time-units.js';
 import { METRICS, type IncidentKind } from '../metrics/catalogue.js';
 import type { Metric } from '../metrics/metric.js';
 import type { RuleSettings } from './settings.js';
 
 // Conditions aggregate with `without`, so that an alert keeps the labels that a fleet puts on its targets.
 
-const DAY_SECONDS = 86_400;
+const DAY_SECONDS = DAY_MS / 1000;
 /** A stall outlasts the alerts that it inhibits, which would otherwise be sent as it resolves. */
 const STALL_HOLD_FACTOR = 4 / 3;
 

@@ -1,6 +1,7 @@
 import type { Clock } from '../../clock.js';
 import type { ExportQueue } from '../../store/export-queue.js';
 import type { Lookup } from '../../store/lookup.js';
+import { HOUR_MS } from '../../time-units.js';
 import type { Backend, Reply } from './backend.js';
 import { spansOf, type Span } from './spans.js';
 
@@ -9,7 +10,7 @@ const SPANS_PER_REQUEST = 1000;
 const IDLE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
 /** The longest that a turn is set aside for, and the longest `Retry-After` that is honoured. */
-const LONGEST_WAIT_MS = 3600_000;
+const LONGEST_WAIT_MS = HOUR_MS;
 
 /** Turns on their way, in one request or several. */
 interface Batch {

@@ -6,6 +6,7 @@ import { originOf, outcomeWord } from '../../core/explain/particulars.js';
 import { plural } from '../../core/explain/wording.js';
 import { TOLD_WARNINGS } from '../../core/incidents/alerts.js';
 import type { State } from '../../core/messages/entry.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../time-units.js';
 import { hiddenRetries, isStalled, lacksLog } from './readings.js';
 
 /** How much something should worry the reader. Each tone has a shape as well as a colour. */
@@ -124,7 +125,7 @@ export function CopyButton({ of, what }: { of: string; what: string }): VNode {
 
 /** How long ago something was, in the largest unit that it fills twice. */
 export function age(ms: number): string {
-  const units = { d: 86_400_000, h: 3_600_000, min: 60_000 };
+  const units = { d: DAY_MS, h: HOUR_MS, min: MINUTE_MS };
   const [unit, length] = Object.entries(units).find(([, size]) => ms >= 2 * size) ?? ['s', 1000];
   return `${Math.floor(Math.max(0, ms) / length)} ${unit}`;
 }

@@ -1,7 +1,8 @@
 import type { Clock } from '../../clock.js';
 import { REASONS, type Entry, type Reason, type State } from '../../core/messages/entry.js';
-import { DAY_MS, KEPT_MS } from '../../core/messages/evidence.js';
+import { KEPT_MS } from '../../core/messages/evidence.js';
 import type { FailingTask, NotPickedUp, Undelivered } from '../../core/messages/troubles.js';
+import { DAY_MS } from '../../time-units.js';
 import type { Database } from '../database.js';
 import { Groups } from '../groups.js';
 import type { Statements } from '../schema/step.js';

@@ -1,7 +1,8 @@
 import { Measures, type Packed } from '../../core/trends/measures.js';
-import { BLOCK_MS, DAY_MS, floorTo, HOUR_MS } from '../../core/trends/period.js';
+import { BLOCK_MS, floorTo } from '../../core/trends/period.js';
 import { DIMENSIONS, type Dimension } from '../../core/trends/report.js';
 import { sampleOf, type Labels } from '../../core/trends/sample.js';
+import { DAY_MS, HOUR_MS } from '../../time-units.js';
 import type { Statements, Value } from '../schema/step.js';
 import { storedTurns } from '../turns.js';
 import { pendingSamples, restate, type DatedSample } from './samples.js';

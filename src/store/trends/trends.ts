@@ -1,8 +1,9 @@
 import { Sum, type Figures, type PriceList } from '../../core/trends/figures.js';
 import type { Packed } from '../../core/trends/measures.js';
-import { BLOCK_MS, DAY_MS, floorTo, HOUR_MS, periodBefore, piecesOf, type Period } from '../../core/trends/period.js';
+import { BLOCK_MS, floorTo, periodBefore, piecesOf, type Period } from '../../core/trends/period.js';
 import { DIMENSIONS, type Dimension, type Overview, type Row, type Totals } from '../../core/trends/report.js';
 import type { Labels } from '../../core/trends/sample.js';
+import { DAY_MS, HOUR_MS } from '../../time-units.js';
 import { BadValue } from '../../user-error.js';
 import { Groups } from '../groups.js';
 import type { Statements } from '../schema/step.js';

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS, thresholdsFor } from '../../../src/core/incidents/alerts.js';
-import { Book, DAY_MS, type Memories } from '../../../src/core/incidents/book.js';
+import { Book, type Memories } from '../../../src/core/incidents/book.js';
 import { review } from '../../../src/core/incidents/closing.js';
 import { endingRetracted, turnEnded } from '../../../src/core/incidents/endings.js';
 import { isTurnTrouble, type Incident, type News, type TurnBrief } from '../../../src/core/incidents/incident.js';
 import { Remembered } from '../../../src/core/incidents/remembered.js';
 import { page, silenceOver, warnEarly } from '../../../src/core/incidents/silences.js';
 import { earlyAlertFor } from '../../../src/core/incidents/which-alert.js';
+import { DAY_MS } from '../../../src/time-units.js';
 import { NOON } from '../../support/clock.js';
 
 const SETTINGS = { ...thresholdsFor(), ...DEFAULT_LIMITS };

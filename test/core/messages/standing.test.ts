@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Reason } from '../../../src/core/messages/entry.js';
-import { DAY_MS, type Activity, type Delivery, type StoredRow } from '../../../src/core/messages/evidence.js';
+import type { Activity, Delivery, StoredRow } from '../../../src/core/messages/evidence.js';
 import { standingOf, type Evidence } from '../../../src/core/messages/standing.js';
+import { DAY_MS } from '../../../src/time-units.js';
 
 const ENDED = 10_000;
 const NOW = 20_000;

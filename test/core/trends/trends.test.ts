@@ -2,13 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Sum } from '../../../src/core/trends/figures.js';
 import { COUNTS, Measures, negated, packTurn, type Count } from '../../../src/core/trends/measures.js';
-import { BLOCK_MS, DAY_MS, HOUR_MS, piecesOf, reportPeriod } from '../../../src/core/trends/period.js';
+import { BLOCK_MS, piecesOf, reportPeriod } from '../../../src/core/trends/period.js';
 import { DIMENSIONS, type Overview, type Row } from '../../../src/core/trends/report.js';
 import { sampleOf } from '../../../src/core/trends/sample.js';
 import { compare } from '../../../src/core/trends/significance.js';
 import { summaryOf } from '../../../src/core/trends/summary.js';
 import { timeSpent } from '../../../src/core/trends/time-spent.js';
 import { dollars, length, share } from '../../../src/core/trends/words.js';
+import { DAY_MS, HOUR_MS } from '../../../src/time-units.js';
 import { Script } from '../../support/script.js';
 
 const PRICES = (model: string) => (model === 'known' ? { input: 2e-6, cached: 1e-7, output: 1e-5 } : undefined);

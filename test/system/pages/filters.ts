@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { HOUR_MS } from '../../../src/time-units.js';
 import { Harness } from '../../support/harness.js';
 import { badKey, filter, follow, healthy, listed, open, region, stall } from './stage.js';
-
-const HOUR_MS = 3_600_000;
 
 /** A stall on 3 January from 02:56 to 03:06 UTC. Then, at noon on the 4th, a good turn and a bad key. */
 async function twoDays() {

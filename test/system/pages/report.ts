@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { DAY_MS } from '../../../src/time-units.js';
 import { Harness } from '../../support/harness.js';
 import { badKey, follow, healthy, listed, open, region, stall } from './stage.js';
-
-const DAY_MS = 86_400_000;
 
 /** A good turn 40 days ago, which is gone but for its rollup. Then a stall yesterday, and a good turn and a bad key today. */
 async function sixWeeks() {

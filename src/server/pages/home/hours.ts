@@ -1,7 +1,7 @@
 import type { Lookup } from '../../../store/lookup.js';
 import type { Outcome } from '../../../core/turns/turn.js';
+import { HOUR_MS } from '../../../time-units.js';
 
-export const HOUR_MS = 3_600_000;
 const HOURS = 24;
 
 export interface Hour {

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { grouped } from '../../../core/explain/numbers.js';
 import { FAILURES, OUTCOMES, type Outcome } from '../../../core/turns/turn.js';
+import { HOUR_MS } from '../../../time-units.js';
 import { BarChart } from '../bar-chart.js';
 import { useLinks, utcMinute } from '../links.js';
 import { Icon, Time, toneOfOutcome } from '../marks.js';
-import { HOUR_MS, type Hour } from './hours.js';
+import type { Hour } from './hours.js';
 
 function total(hours: Hour[], outcomes: readonly Outcome[]): number {
   return hours.flatMap(({ counts }) => outcomes.map((outcome) => counts[outcome] ?? 0)).reduce((a, b) => a + b, 0);

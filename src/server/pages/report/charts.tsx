@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { DAY_MS } from '../../../core/trends/period.js';
 import type { Overview, Row } from '../../../core/trends/report.js';
 import { dollars, length, share } from '../../../core/trends/words.js';
+import { DAY_MS } from '../../../time-units.js';
 import { BarChart, merged } from '../bar-chart.js';
 import { percent } from '../marks.js';
 import type { Kept } from './to-turns.js';

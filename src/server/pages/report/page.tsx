@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { sentence } from '../../../core/explain/wording.js';
-import { DAY_MS } from '../../../core/trends/period.js';
 import { DIMENSIONS, type Overview } from '../../../core/trends/report.js';
 import { summaryOf } from '../../../core/trends/summary.js';
 import { COST_NOTE } from '../../../core/trends/words.js';
 import type { TypedQuestion } from '../../../outputs/report/report.js';
 import type { Health } from '../../../service/health.js';
+import { DAY_MS } from '../../../time-units.js';
 import { Layout } from '../layout.js';
 import { Time } from '../marks.js';
 import { Troubles } from '../troubles.js';
