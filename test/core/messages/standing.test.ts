@@ -95,6 +95,43 @@ test.each<[string, Evidence, Reason | undefined]>([
   ['nor on another thread', evidence([turn()], undefined, later({ thread: 'u' })), 'no_answer'],
   ['acted on by a later turn', evidence([turn()], undefined, later({ answered: false })), 'work_done'],
   ['lost before a later answer', evidence([turn({ result: 'lost' })], undefined, later()), 'never_arrived'],
+  [
+    'answered by a later turn, killed, then lost',
+    evidence([killed, again({ result: 'lost' })], undefined, later()),
+    undefined,
+  ],
+  [
+    'in the history of another thread, then lost',
+    evidence([killed, again({ result: 'lost', thread: 'u' })]),
+    'never_arrived',
+  ],
+  [
+    'answered, and still claimed later',
+    evidence([turn({ result: 'answered' })], row('claimed', { readAt: NOW })),
+    undefined,
+  ],
+  [
+    'interrupted, and still claimed later',
+    evidence([turn({ result: 'dismissed' })], row('claimed', { readAt: NOW })),
+    undefined,
+  ],
+  [
+    'answered just before a kill, and marked as done',
+    evidence([{ ...killedFollowUp, result: 'answered' }], row('done')),
+    undefined,
+  ],
+  [
+    'in a failed turn, and claimed a moment later',
+    evidence([turn()], row('claimed', { readAt: ENDED + 1000 })),
+    'no_answer',
+  ],
+  ['in a failed turn, and then given up on', evidence([turn()], row('failed')), 'gave_up'],
+  ['a follow-up that a killed container still claims', evidence([killedFollowUp], row('claimed')), 'redelivery'],
+  [
+    'one that it marked as done just before the kill',
+    evidence([killedFollowUp], row('done', { acknowledgedAt: ENDED + 5000 })),
+    'never_arrived',
+  ],
 ])('a message that is %s', (_, known, reason) => {
   expect(standingOf(known, NOW)?.reason).toBe(reason);
 });
@@ -111,6 +148,14 @@ test('a message leaves after a week, and a lost one a day after its chat is next
   const answered = evidence(lost, undefined, later({ startedAt: 30_000, endedAt: 31_000 }), later({ thread: 'u' }));
   expect(standingOf(answered, NOW)).toMatchObject({ chatAnsweredAt: 18_000, leavesAt: 18_000 + DAY_MS });
   expect(standingOf(answered, 18_000 + DAY_MS)).toBeUndefined();
+});
+
+test('only an answer that came after a message was lost shows that its chat has moved on', () => {
+  const [before, after] = [later({ startedAt: 600, endedAt: 700 }), later()];
+  const dropped = standingOf(evidence([], row('failed'), before, after), NOW);
+  const lost = standingOf(evidence([killed, again({ result: 'lost', thread: 'u' })], undefined, before), NOW);
+  expect(dropped).toMatchObject({ since: 900, chatAnsweredAt: 18_000 });
+  expect(lost).toMatchObject({ sentAt: 1000, chatAnsweredAt: null });
 });
 
 test('an unanswered message that a new thread has left behind goes as a lost one does, unless it was acted on', () => {

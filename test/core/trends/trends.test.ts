@@ -220,7 +220,27 @@ describe('the opening', () => {
     ]);
   });
 
+  test('of a week with nothing wrong, and of one with a single incident in its only group', () => {
+    expect(opening(some(1, 0), some(0, 0)).slice(2)).toEqual(['No message was lost, and there was no incident.']);
+    const rows = { cause: [row('auth', 1, 1)], group: [row('family', 1, 1)], task: [row('backup', 1, 0)] };
+    expect(opening(some(1, 1), some(0, 0), rows, { count: 1, longestSeconds: 60 }).slice(2)).toEqual([
+      'No message was lost, and there was 1 incident, which lasted 60 s.',
+      "The commonest cause was auth (1 of 1 failure): OpenAI rejected Codex's credentials.",
+    ]);
+  });
+
+  test('compares the two most used that are known, and names the better one first', () => {
+    const model = [row('rare', 40, 40), { ...row('', 900, 900), key: null }, row('b', 500, 50), row('a', 600, 0)];
+    const transport = [row('http', 600, 60), row('websocket', 500, 0)];
+    expect(opening(some(1100, 60), some(0, 0), { model, transport }).slice(-2)).toEqual([
+      'More turns were answered by a (100%) than by b (90.0%).',
+      'More turns were answered over WebSocket (100%) than over HTTP (90.0%).',
+    ]);
+  });
+
   test.each([
+    [some(0, 0), some(0, 0), 'No turn ran in this period.'],
+    [some(0, 0, { turns: 2 }), some(0, 0), '2 turns ran, and none owed an answer.'],
     [some(5, 4), some(6, 0), 'That is too few turns to tell a trend.'],
     [some(100, 2), some(0, 0), 'There is no earlier period to compare with.'],
     [some(100, 2), some(100, 3), 'That is no clear change from the 97.0% in the 7 days before.'],
