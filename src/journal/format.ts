@@ -45,6 +45,7 @@ export const DETAILS = [
   'database',
   'config',
   'mcp_required',
+  'install',
 ] as const;
 export type Detail = (typeof DETAILS)[number];
 

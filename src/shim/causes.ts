@@ -28,9 +28,17 @@ const BY_ACCOUNT_LOOKUP: Rule[] = [
   [/workspace routing discovery/i, 'connect_failed', 'account_lookup'],
 ];
 
+/** A safety refusal comes as a 400, as a 403, or inside a stream with no status. */
+const BY_POLICY: Rule[] = [
+  [/\b(cyber|bio)_policy\b|misalignment_policy|content_policy_violation|\binvalid_prompt\b/i, 'policy'],
+  [/violating our usage polic|content for safety reasons|flagged for (possible|potential)/i, 'policy'],
+];
+
 /** OpenAI answers 400 or 404 to very different mistakes, and only the body tells them apart. */
 const BY_BODY: Rule[] = [
-  [/\b(cyber|bio)_policy\b|misalignment_policy|content_policy_violation|violating our usage polic/i, 'policy'],
+  ...BY_POLICY,
+  [/context_length_exceeded/, 'context_window'],
+  [/duplicate item found/i, 'bad_history'],
   [
     /\binput\[\d+\]|encrypted[_ ]content|no tool (output|call) found for|\bitem (with id )?'\w+' (not found|of type)/i,
     'bad_history',
@@ -38,10 +46,20 @@ const BY_BODY: Rule[] = [
   [/model_not_found|\bmodel\b.{0,80}\b(does not exist|not found)|model is not supported/i, 'not_found'],
 ];
 
+/** The causes that an error's body can narrow down. */
+const NARROWED_BY: Partial<Record<Cause, Rule[]>> = {
+  bad_request: BY_BODY,
+  not_found: BY_BODY,
+  other: BY_BODY,
+  forbidden: BY_POLICY,
+  disconnected: BY_POLICY,
+};
+
 /** Codex's wording when it refuses one of the client's requests, or gives up on starting. */
 const BY_REFUSAL: Rule[] = [
   [/thread not found|no rollout found/i, 'thread_missing'],
   [/required MCP servers failed/i, 'other', 'mcp_required'],
+  [/^Error: Missing optional dependency/, 'other', 'install'],
   [/database is locked/i, 'other', 'database_locked'],
   [/failed to (initialize sqlite|open state DB)/i, 'other', 'database'],
   [/^Error: (invalid type|unknown variant|unknown field|.{0,200}config\.toml:\d)/, 'other', 'config'],
@@ -98,8 +116,8 @@ export function reasonFor({ message, variant = '', status, onUpgrade }: Evidence
     match(BY_ACCOUNT_LOOKUP, message) ??
     byStatus(httpStatus, upgrade) ??
     match(BY_TEXT, message) ?? { cause: onUpgrade ? 'connect_failed' : 'other' };
-  const bodyDecides = broad.cause === 'bad_request' || (broad.cause === 'not_found' && variant !== 'modelNotFound');
-  const reason = (bodyDecides && match(BY_BODY, message)) || broad;
+  const named = variant === 'modelNotFound' || broad.detail !== undefined;
+  const reason = (!named && match(NARROWED_BY[broad.cause] ?? [], message)) || broad;
   return { ...reason, status: httpStatus, upgrade: (upgrade && httpStatus !== undefined) || undefined };
 }
 

@@ -1,7 +1,7 @@
 import type { TurnRecord } from '../turns/record.js';
 import { messageCount } from '../messages/entry.js';
 import { sendAgainSentences } from '../messages/words.js';
-import { failureWords } from './failure.js';
+import { failureWords, isUnexplained, lastingStall } from './failure.js';
 import { rescueActs, rescueHint } from './rescue.js';
 import { requestWords, stepForOpenTurn, waitingFor } from './waits.js';
 import { warningWords } from './warnings.js';
@@ -23,8 +23,8 @@ function clientOf(record: TurnRecord): string {
   return record.client ?? 'the client';
 }
 
-function isStalled({ stalls }: TurnRecord): boolean {
-  return stalls.some((stall) => !stall.recovered);
+function isStalled(record: TurnRecord): boolean {
+  return lastingStall(record) !== undefined;
 }
 
 function silence(record: TurnRecord): string[] {
@@ -38,11 +38,10 @@ function silence(record: TurnRecord): string[] {
   // In an open turn, a few seconds without an acknowledgement prove nothing.
   const known = outcome !== 'open' || isStalled(record) || silenceSeconds >= NOTABLE_ACK_SECONDS;
   const request = known ? requestWords(record) : null;
-  return [
-    `Silent for ${duration(silenceSeconds)} ${waitingFor({ ...record, phase })}.`,
-    request ?? [],
-    recovered,
-  ].flat();
+  // Once the turn has ended, where most of the silence was spent matters more than its last moment.
+  const stall = outcome === 'open' ? undefined : lastingStall(record);
+  const wait = waitingFor({ ...record, phase, ...stall });
+  return [`Silent for ${duration(silenceSeconds)} ${wait}.`, request ?? [], recovered].flat();
 }
 
 function retries(record: TurnRecord): string[] {
@@ -68,12 +67,19 @@ function messages({ steers, sendAgain }: TurnRecord): string[] {
   return [...waiting, ...sendAgainSentences(sendAgain)];
 }
 
+/** Any other way for a completed turn to leave a message unanswered has a warning. */
+function commentaryOnly({ outcome, prompt, steers, warnings }: TurnRecord): string[] {
+  const left = [prompt, ...steers].some(({ fate, workFollowed }) => fate === 'unanswered' && workFollowed);
+  return outcome === 'completed' && left && !warnings.includes('answer_dropped')
+    ? ['In reply to a message, the model wrote only commentary, and called no tool.']
+    : [];
+}
+
 function ending(record: TurnRecord): string {
   const client = clientOf(record);
   const after = duration(record.durationSeconds);
   // With nothing to go on, the cause would add only words.
-  const unknown = record.cause === 'other' && record.outcome !== 'failed' && !record.httpStatus && !record.causeDetail;
-  const words = unknown ? null : failureWords(record);
+  const words = isUnexplained(record) ? null : failureWords(record);
   const why = words ? `: ${words.what}` : '';
   switch (record.outcome) {
     case 'open': {
@@ -130,7 +136,14 @@ export function diagnose(record: TurnRecord): Diagnosis {
   const warnings = record.warnings.map((kind) => sentence(warningWords(kind, record).what));
   const [silent, rest] = [silence(record), [...retries(record), ...rescueActs(record)]];
   const story = silent.length > 0 ? [...silent, ...rest, ending(record)] : [ending(record), ...rest];
-  const findings = [...story, ...warnings, ...messages(record), ...caveats(record), ...rescueHint(record)];
+  const findings = [
+    story,
+    warnings,
+    commentaryOnly(record),
+    messages(record),
+    caveats(record),
+    rescueHint(record),
+  ].flat();
   return { findings, nextStep: nextStep(record) };
 }
 

@@ -48,12 +48,26 @@ const DETAIL_WORDS: Record<Detail, Words> = {
     what: 'Codex could not open its state database, which another process may hold',
     next: "Stop any other Codex that uses the same home folder, and check that folder's owner and free space.",
   },
+  install: {
+    what: "Codex's launcher could not find the Codex binary",
+    next: 'Install Codex again, with its optional dependencies, on the platform that runs it.',
+  },
   config: { what: 'Codex could not read its configuration', next: `Mend its config.toml. ${CODEX_OWN_WORDS}` },
   mcp_required: {
     what: 'a required MCP server did not start',
     next: `Check that the required MCP servers start. ${CODEX_OWN_WORDS}`,
   },
 };
+
+/** The stall that the turn is in, or ended in. */
+export function lastingStall({ stalls }: TurnRecord): TurnRecord['stalls'][number] | undefined {
+  return stalls.find((stall) => !stall.recovered);
+}
+
+/** It was cut short, with no error or silence before that. */
+export function isUnexplained({ cause, outcome, httpStatus, causeDetail }: TurnRecord): boolean {
+  return cause === 'other' && outcome !== 'failed' && !httpStatus && !causeDetail;
+}
 
 function startupWords(step: StartupStep, { outcome }: TurnRecord): Words {
   const request = step === 'thread' ? 'the request for a thread' : 'its first request, initialize';
@@ -84,11 +98,13 @@ function startupWords(step: StartupStep, { outcome }: TurnRecord): Words {
 }
 
 function silenceWords(record: TurnRecord): Words {
-  if (record.warnings.includes('never_closed'))
+  if (record.phase !== 'hook' && record.warnings.includes('never_closed'))
     return { what: 'Codex had not ended it', next: 'The next message resumes the thread.' };
   const known = FAILED_WHILE_WAITING[record.subagentPhase ?? record.phase ?? 'model'];
   if (known) return known;
-  if (record.acknowledged === null) return CAUSE_WORDS.silence;
+  const { what, next } = CAUSE_WORDS.silence;
+  if (record.acknowledged === null)
+    return { what: record.subagentPhase ? 'its sub-agent got nothing from the model' : what, next };
   return record.acknowledged
     ? {
         what: 'the model was either still thinking, or its stream had died',
@@ -102,7 +118,17 @@ function causeWords(record: TurnRecord): Words | null {
   if (!cause) return null;
   if (causeDetail) return DETAIL_WORDS[causeDetail];
   if (cause === 'startup') return startupWords(startupStep ?? 'spawn', record);
-  if (cause === 'silence') return phase === 'hook' ? FAILED_WHILE_WAITING.hook! : silenceWords(record);
+  if (cause === 'silence') return silenceWords(record);
+  // Codex's idle timeout runs on during a safety check, so there it proves no fault of the connection.
+  if (cause === 'idle_timeout' && (lastingStall(record) ?? record).phase === 'safety_check')
+    return FAILED_WHILE_WAITING.safety_check!;
+  if (cause === 'thread_missing' && startupStep)
+    return {
+      what: 'the thread could not be resumed, because Codex has no record of it',
+      next: "Start a new thread, and check that Codex's home folder is kept from one run to the next.",
+    };
+  if (cause === 'context_window' && phase === 'compaction')
+    return { ...CAUSE_WORDS.context_window, next: 'Start a new thread.' };
   if (cause === 'server_error' && record.onUpgrade)
     return {
       what: 'the WebSocket upgrade was answered with a server error',
@@ -111,22 +137,27 @@ function causeWords(record: TurnRecord): Words | null {
   return CAUSE_WORDS[cause];
 }
 
+/** A turn that was cut short from outside has no error of Codex's to read. */
+function stepAfterCut(record: TurnRecord): string | undefined {
+  const { outcome, cause } = record;
+  if ((outcome === 'vanished' || outcome === 'crashed') && (cause === 'other' || cause === 'silence'))
+    return 'Check whether the container was restarted or ran out of memory.';
+  if (isUnexplained(record) && record.timeToFirstErrorSeconds === null)
+    return "Codex had reported no error. Look in the client's log for why it stopped Codex, such as a restart.";
+  return undefined;
+}
+
 /** Why a turn failed, and what to do. It goes by all that is known: the cause, its detail, and what it waited for. */
 export function failureWords(record: TurnRecord): Words | null {
   const words = causeWords(record);
   if (!words) return null;
-  const { cause, outcome, phase, httpStatus } = record;
+  const { cause, phase, httpStatus } = record;
   const status = httpStatus && httpStatus !== 200 ? ` (HTTP ${httpStatus})` : '';
-  const killed = (outcome === 'vanished' || outcome === 'crashed') && (cause === 'other' || cause === 'silence');
-  const compacting = phase === 'compaction' && outcome === 'failed';
-  const next = killed ? 'Check whether the container was restarted or ran out of memory.' : words.next;
+  const next = stepAfterCut(record) ?? words.next;
+  const hadError = cause !== 'silence' && cause !== 'busy' && !isUnexplained(record);
+  if (phase !== 'compaction' || !hadError) return { what: words.what + status, next };
   return {
-    what:
-      (compacting
-        ? `the compaction of the conversation failed${cause === 'other' ? '' : `, because ${words.what}`}`
-        : words.what) + status,
-    next: compacting
-      ? `${next} Later turns try the compaction again, and may fail until a new thread is started.`
-      : next,
+    what: `the compaction of the conversation failed${cause === 'other' ? '' : `, because ${words.what}`}${status}`,
+    next: `${next} Later turns try the compaction again, and may fail until a new thread is started.`,
   };
 }

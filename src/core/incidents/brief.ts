@@ -2,7 +2,7 @@ import { failureWords } from '../explain/failure.js';
 import { warningWords } from '../explain/warnings.js';
 import { messageCount } from '../messages/entry.js';
 import { recordOf, type TurnRecord } from '../turns/record.js';
-import { hasAnsweredAll } from '../turns/replies.js';
+import { hasFinished } from '../turns/replies.js';
 import { silenceOf } from '../turns/silence.js';
 import type { Source } from '../turns/source.js';
 import { endOf, isFailure, isMissing, isWaiting, underlyingPhase, workFollowed, type Turn } from '../turns/turn.js';
@@ -46,7 +46,7 @@ export function briefOf(turn: Turn, source: Source, now: number, time: number, d
     phase,
     wait: phase === 'subagent' ? underlyingPhase({ phase, subagentPhase }) : phase,
     hook: turn.wait.hook ?? null,
-    finalAnswerCame: hasAnsweredAll(turn),
+    finalAnswerCame: hasFinished(turn),
     silenceSeconds: seconds(silenceOf(turn, now)),
     secondsLeft: !end && turn.deadline !== undefined && turn.deadline > now ? seconds(turn.deadline - now) : null,
     acknowledged: request?.acknowledged === undefined ? null : request.acknowledged !== null,

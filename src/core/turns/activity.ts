@@ -5,7 +5,7 @@ import { itemCompleted, itemStarted } from './items.js';
 import { messageCame } from './replies.js';
 import { applyRescue, reconnectInterrupted, resentEchoed } from './rescues.js';
 import { errorReported, fallbackWarned } from './retries.js';
-import { hasEvidence, latestTurnOn, touch, type Run } from './run.js';
+import { hasEvidence, latestTurnOn, LOG_LAG_MS, touch, type Run } from './run.js';
 import { madeProgress, noticeStall } from './silence.js';
 import { steerEchoed } from './steers.js';
 import { subagentNamed } from './subagents.js';
@@ -52,7 +52,10 @@ function usageReported(run: Run, turn: Turn, { tokens }: FactOf<'tokens'>): void
   tokensReported(turn, 'stdout', tokens);
   announceTokens(run, turn);
   if (hasEvidence(run) && tokens.output > 0 && !requestInFlight(turn)) madeProgress(run, turn);
-  turn.scratch.backToModel = true;
+  // The log can be a whole response ahead. Then this is the usage of the one before, and the new tools are still running.
+  const { log, stdout } = turn.scratch.tokenSums!;
+  const justAsked = run.state.mono - (turn.attempts.at(-1)?.start ?? -Infinity) <= LOG_LAG_MS;
+  if (!justAsked || log.output <= stdout.output) turn.scratch.backToModel = true;
 }
 
 export function applyToOpenTurn(run: Run, fact: TurnFact): void {
@@ -69,7 +72,7 @@ export function applyToOpenTurn(run: Run, fact: TurnFact): void {
     case 'echo':
       return echoed(run, turn, fact.input);
     case 'message':
-      return messageCame(turn, fact.phase === 'final_answer');
+      return messageCame(turn, fact);
     case 'item_started':
       return itemStarted(run, turn, fact);
     case 'item_completed':
@@ -84,7 +87,7 @@ export function applyToOpenTurn(run: Run, fact: TurnFact): void {
     case 'subagent':
       return subagentNamed(run, turn, fact.child);
     case 'rerouted':
-      warn(run, turn, 'rerouted', turn.model ? [turn.model] : []);
+      warn(run, turn, 'rerouted', turn.model && turn.model !== fact.model ? [turn.model] : []);
       turn.model = fact.model;
       return;
     case 'error':

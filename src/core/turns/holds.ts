@@ -10,6 +10,7 @@ import { warn } from './warnings.js';
 // What can hold a turn up, other than the model and its tools: a hook, a review, a safety check, or the client.
 
 const KEEPS_INPUT_FROM_MODEL: HookEvent[] = ['userPromptSubmit', 'sessionStart', 'preModelRequest'];
+const ENDED_BY_A_REQUEST: Item['kind'][] = ['hook', 'review', 'safety_check'];
 
 type HoldFact = FactOf<
   'hook_started' | 'hook_completed' | 'review_started' | 'review_completed' | 'safety_check' | 'client_asked'
@@ -33,6 +34,7 @@ export function holdChanged(run: Run, turn: Turn, fact: HoldFact): void {
     case 'hook_completed': {
       const refused = fact.status === 'blocked' || fact.status === 'stopped';
       if (refused && KEEPS_INPUT_FROM_MODEL.includes(fact.event)) warn(run, turn, 'hook_blocked', [fact.event]);
+      if (fact.event === 'stop' && fact.status === 'blocked') turn.scratch.endsInMessage = false;
       return endHold(run, turn, 'hook', fact.hook, fact.status === 'failed');
     }
     case 'review_started':
@@ -52,14 +54,18 @@ export function clientReplied(run: Run, request: number): void {
   }
 }
 
+/** Nothing announces the end of a safety check. It is over once the model speaks, or its request ends. */
+export function endSafetyCheck(run: Run, turn: Turn): void {
+  if (turn.scratch.openItems.length > 0) closeItem(run, turn, ({ kind }) => kind === 'safety_check');
+}
+
 /**
- * Ends holds that are over although nothing has said so, or they would hide a stall of the model. Nothing announces
- * the end of a safety check, and Codex sends no request while a hook or review holds it.
+ * Codex sends no request while it is held. So a new request ends any hold whose end was missed, which would otherwise
+ * hide a stall of the model. A hold that has only just begun stays, because the request's log line can trail it.
  */
-export function releaseHolds(run: Run, turn: Turn, only?: 'safety_check'): void {
-  if (turn.scratch.openItems.length === 0) return;
+export function endStaleHolds(run: Run, turn: Turn): void {
   for (const item of openItems(turn)) {
-    const stale = !only && (item.kind === 'hook' || item.kind === 'review') && run.state.mono - item.start > LOG_LAG_MS;
-    if (stale || item.kind === 'safety_check') closeItem(run, turn, (open) => open === item);
+    const stale = ENDED_BY_A_REQUEST.includes(item.kind) && run.state.mono - item.start > LOG_LAG_MS;
+    if (stale) closeItem(run, turn, (open) => open === item);
   }
 }

@@ -1,6 +1,6 @@
 import type { FactOf } from '../../journal/facts.js';
 import { closeItem, markOpen, openItem } from './open-items.js';
-import { replied } from './replies.js';
+import { replied, toolCalled } from './replies.js';
 import { hasEvidence, type Run } from './run.js';
 import { madeProgress } from './silence.js';
 import { isOpen, type Item, type Turn } from './turn.js';
@@ -19,7 +19,7 @@ function findRecent({ items }: Turn, matches: (item: Item) => boolean): number {
 
 export function itemStarted(run: Run, turn: Turn, { item: id, kind, name, waitsFor }: FactOf<'item_started'>): void {
   turn.scratch.backToModel = false;
-  if (kind !== 'compaction') replied(turn, 'work');
+  if (kind !== 'compaction') toolCalled(turn);
   const index = run.state.logAvailable ? findRecent(turn, (item) => item.id === id && item.logged === 'only') : -1;
   const logged = turn.items[index];
   if (!logged) return openItem(run, turn, { id, kind, name, waitsFor });
@@ -45,7 +45,8 @@ export function callLogged(run: Run, turn: Turn, fact: FactOf<'tool_called' | 't
   if (known) known.logged ??= 'too';
   else if (returned || isOpen(turn)) {
     openItem(run, turn, { id, kind, name, logged: 'only', waitsFor: name === 'wait_agent' ? [] : undefined }, began);
-    replied(turn, 'work', began);
+    if (returned) replied(turn, 'work', began);
+    else toolCalled(turn);
   }
   if (!returned) return;
   closeItem(run, turn, (item) => item.id === id && item.logged === 'only', fact.failed);

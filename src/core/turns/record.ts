@@ -3,7 +3,7 @@ import type { Cause, Detail, RescueKind } from '../../journal/format.js';
 import type { SendAgain } from '../messages/entry.js';
 import { sendAgainAmong } from '../messages/send-again.js';
 import { traceIdOf } from './ids.js';
-import { hasAnsweredAll } from './replies.js';
+import { hasAnsweredAll, hasFinished } from './replies.js';
 import { silenceOf } from './silence.js';
 import {
   endOf,
@@ -195,7 +195,7 @@ export function recordOf(
     timeToFirstOutputSeconds: sinceIfAny(turn.firstOutput),
     timeToFirstErrorSeconds: sinceIfAny(turn.firstError?.at),
     timeToFirstFaultSeconds: sinceIfAny(firstFaultAt(turn)),
-    finalAnswerCame: hasAnsweredAll(turn),
+    finalAnswerCame: end ? hasAnsweredAll(turn) : hasFinished(turn),
     prompt: { fate: turn.prompt.fate, messages: turn.prompt.messages, workFollowed: workFollowed(turn.prompt) },
     steers: turn.steers.map((steer) => ({
       atSeconds: since(steer.at),

@@ -1,3 +1,4 @@
+import type { FactOf } from '../../journal/facts.js';
 import { hasEvidence, type Run } from './run.js';
 import { REPLIES, workFollowed, type Fate, type Input, type Outcome, type Reply, type Turn } from './turn.js';
 
@@ -14,16 +15,19 @@ function raise(input: Input, reply: Reply): void {
 export function replied(turn: Turn, reply: Reply, began: number = Infinity): void {
   raise(turn.prompt, reply);
   for (const steer of turn.steers) if (steer.echoed && steer.at <= began) raise(steer, reply);
-  // Not every model says which of its messages is the final one.
-  if (reply === 'work') turn.scratch.endsInMessage = false;
 }
 
-export function messageCame(turn: Turn, final: boolean): void {
-  replied(turn, final ? 'answer' : 'work');
-  turn.scratch.endsInMessage = true;
+export function toolCalled(turn: Turn): void {
+  replied(turn, 'work');
+  turn.scratch.endsInMessage = false;
 }
 
-/** The model has finished, so its last message was the final one. */
+export function messageCame(turn: Turn, { phase }: FactOf<'message'>): void {
+  replied(turn, phase === 'final_answer' ? 'answer' : phase === 'commentary' ? 'commentary' : 'work');
+  turn.scratch.endsInMessage = phase !== 'commentary';
+}
+
+/** Not every model marks its final message. But once the model has finished, its last message was the final one. */
 export function modelFinished(turn: Turn): void {
   if (turn.scratch.endsInMessage)
     for (const input of inputsHeard(turn)) if (workFollowed(input)) input.reply = 'answer';
@@ -31,6 +35,11 @@ export function modelFinished(turn: Turn): void {
 
 export function hasAnsweredAll(turn: Turn): boolean {
   return turn.prompt.reply === 'answer' && inputsHeard(turn).every(({ reply }) => reply === 'answer');
+}
+
+/** The model has nothing left to do. After a final message, a stop hook can still send it back to work. */
+export function hasFinished(turn: Turn): boolean {
+  return turn.scratch.endsInMessage === true && hasAnsweredAll(turn);
 }
 
 function isAnswered(run: Run, turn: Turn, input: Input, outcome: Outcome): boolean {

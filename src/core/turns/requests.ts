@@ -1,5 +1,5 @@
 import type { FactOf } from '../../journal/facts.js';
-import { releaseHolds } from './holds.js';
+import { endSafetyCheck, endStaleHolds } from './holds.js';
 import { lastLoggedFault } from './retries.js';
 import { addEntry, emit, hasEvidence, LOG_LAG_MS, openTurns, touch, type Run } from './run.js';
 import { madeProgress } from './silence.js';
@@ -27,7 +27,7 @@ function beginAttempt(run: Run, turn: Turn, attempt: Attempt): void {
   const stillDead = previous?.acknowledged === null && !previous.tokens && (!fault || fault.cause === 'idle_timeout');
   if (!stillDead) turn.scratch.unacknowledgedSince = attempt.start;
   turn.scratch.backToModel = true;
-  releaseHolds(run, turn);
+  endStaleHolds(run, turn);
   addEntry(run, turn, turn.attempts, attempt);
 }
 
@@ -90,5 +90,5 @@ export function responseEnded(run: Run, turn: Turn, { tokens }: FactOf<'response
   turn.scratch.backToModel = false;
   if (hasEvidence(run)) tokensReported(turn, 'log', tokens);
   loggedProgress(run, turn, attempt.end);
-  releaseHolds(run, turn, 'safety_check');
+  endSafetyCheck(run, turn);
 }

@@ -1,7 +1,7 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import type { Cause } from '../../journal/format.js';
 import { addEntry, emit, hasEvidence, touch, type Run } from './run.js';
-import { releaseHolds } from './holds.js';
+import { endSafetyCheck } from './holds.js';
 import { confirmStall } from './silence.js';
 import { endOf, isOpen, type ErrorSource, type Fault, type Turn } from './turn.js';
 import { withWaitingAncestors } from './wait.js';
@@ -44,7 +44,7 @@ function join(run: Run, turn: Turn, existing: Fault | undefined, reason: Reason)
   }
   if (cause === 'idle_timeout') confirmStall(run, turn);
   turn.scratch.backToModel = true;
-  releaseHolds(run, turn, 'safety_check');
+  endSafetyCheck(run, turn);
   return fault;
 }
 

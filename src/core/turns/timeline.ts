@@ -59,8 +59,11 @@ export interface Item extends Interval {
 
 export type Tool = Item & { kind: ToolKind };
 
-/** The most that has followed an input: any output of the model, a tool call or interim message, or a final message. */
-export const REPLIES = ['output', 'work', 'answer'] as const;
+/**
+ * The most that has followed an input, from least to most. `output` is anything from the model, such as reasoning.
+ * `work` is a tool call, or a message that may turn out to be the final one. `answer` is the final message.
+ */
+export const REPLIES = ['output', 'commentary', 'work', 'answer'] as const;
 export type Reply = (typeof REPLIES)[number];
 
 /** A prompt or a steer. */
@@ -131,7 +134,7 @@ export function isWaiting(steer: Steer): boolean {
 
 /** After it, a tool ran or a message went out. So sending it again may repeat the work. */
 export function workFollowed({ reply }: Input): boolean {
-  return reply === 'work' || reply === 'answer';
+  return reply !== undefined && reply !== 'output';
 }
 
 export function isTool(item: Item): item is Tool {

@@ -1,5 +1,5 @@
 import { openItems } from './open-items.js';
-import { hasAnsweredAll } from './replies.js';
+import { hasFinished } from './replies.js';
 import { hasEvidence, LOG_LAG_MS, openTurns, turnAt, type Run } from './run.js';
 import { isOpen, isRunning, isTool, underlyingPhase } from './turn.js';
 import type { Attempt, Item, Phase, Turn, Wait } from './turn.js';
@@ -29,7 +29,7 @@ function phaseNow(run: Run, turn: Turn, open: Item[]): Phase {
   const responded = hasEvidence(run) && attempt?.tokens !== undefined;
   if ((responded || open.some(isTool)) && !turn.scratch.backToModel)
     return open.some((item) => item.waitsFor) ? 'subagent' : 'tool';
-  if (responded && hasAnsweredAll(turn)) return 'tool';
+  if (responded && hasFinished(turn)) return 'tool';
   const begun = turn.prompt.echoed || attempt || turn.faults.length > 0 || turn.firstOutput !== undefined;
   return begun || turn.prompt.fate === 'none' ? 'model' : 'startup';
 }

@@ -1,4 +1,4 @@
-import { hasAnsweredAll, inputsHeard } from './replies.js';
+import { hasFinished, inputsHeard } from './replies.js';
 import { emit, hasEvidence, touch, turnAt, type Run } from './run.js';
 import { isOpen, isRunning, workFollowed, type Ending, type Turn, type WarningKind } from './turn.js';
 
@@ -30,7 +30,7 @@ export function warnOfEnding(run: Run, turn: Turn, { outcome, detail }: Ending):
     const explained = turn.gap || hasWarning(turn, 'hook_blocked') || hasWarning(turn, 'answer_dropped');
     const ignored = inputsHeard(turn).some((input) => input.fate !== 'none' && !workFollowed(input));
     if (ignored && !explained) warn(run, turn, 'no_reply');
-  } else if (outcome !== 'interrupted' && outcome !== 'failed' && hasAnsweredAll(turn)) warn(run, turn, 'never_closed');
+  } else if (outcome !== 'interrupted' && outcome !== 'failed' && hasFinished(turn)) warn(run, turn, 'never_closed');
 }
 
 /** NanoClaw ends its turn on any thread's completion. What the parent goes on to say then reaches nobody. */

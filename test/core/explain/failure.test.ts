@@ -46,6 +46,7 @@ const BY_DETAIL: Record<Detail, Said> = {
   database_locked: ['another process holds', 'Stop any other Codex'],
   database: ['another process may hold', 'free space'],
   config: ['its configuration', 'config.toml'],
+  install: ['find the Codex binary', 'Install Codex again'],
   mcp_required: ['required MCP server', 'MCP servers start'],
 };
 
