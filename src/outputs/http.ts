@@ -43,15 +43,17 @@ function proxyIn(name: string): string {
   return variable(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
 }
 
-function hasBadProxy(): boolean {
-  return ['HTTP_PROXY', 'HTTPS_PROXY']
-    .map(proxyIn)
-    .some((proxy) => proxy && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''));
+/** As with curl, "example.com" and ".example.com" both mean the domain and all under it. An entry may have a port. */
+function isExempt({ hostname, port, protocol }: URL): boolean {
+  const names = [`.${hostname}`, `.${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
+  const entries = variable('NO_PROXY').toLowerCase().match(/[^\s,]+/g) ?? [];
+  return entries.some((entry) => entry === '*' || names.some((name) => name.endsWith(entry.replace(/^(\*?\.)?/, '.'))));
 }
 
-/** To curl, "example.com" and ".example.com" both mean the domain and all under it. undici needs to be told both. */
-function exemptHosts(): string {
-  return variable('NO_PROXY').replace(/(?<![^\s,])(?:\*?\.)?(\w[^\s,]*)/g, '$1,.$1');
+/** The proxy's URL, or an empty string to connect directly. To a proxy, loopback would mean its own machine. */
+export function proxyFor(url: URL): string {
+  if (isLoopback(url) || isExempt(url)) return '';
+  return (url.protocol === 'https:' && proxyIn('HTTPS_PROXY')) || proxyIn('HTTP_PROXY');
 }
 
 async function firstBytes(body: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -70,13 +72,11 @@ export function retryAfterMs({ 'retry-after': given }: HttpReply['headers']): nu
 }
 
 /**
- * All that the service sends goes through here. It honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, but never for
- * loopback, which to a proxy would mean the proxy's own machine. It follows no redirect, since that would turn a POST
- * into a GET whose 200 passes for delivery.
+ * All that the service sends goes through here. It honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY. It follows no
+ * redirect, since that would turn a POST into a GET whose 200 passes for delivery.
  */
 export class HttpClient {
-  private direct: Dispatcher | undefined;
-  private proxied: Dispatcher | undefined;
+  private readonly dispatchers = new Map<string, Dispatcher>();
 
   constructor(private readonly tls: Tls = {}) {}
 
@@ -86,7 +86,8 @@ export class HttpClient {
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const url = new URL(target);
-      if (!isLoopback(url) && hasBadProxy())
+      const proxy = proxyFor(url);
+      if (proxy && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''))
         return { why: 'HTTPS_PROXY or HTTP_PROXY is not an http or https URL', timedOut: false };
       const login = url.username || url.password ? decodeURIComponent(`${url.username}:${url.password}`) : undefined;
       const reply = await undici.request(url, {
@@ -98,7 +99,7 @@ export class HttpClient {
         },
         body,
         signal,
-        dispatcher: this.dispatcherFor(url, undici),
+        dispatcher: this.dispatcherFor(proxy, undici),
       });
       return { status: reply.statusCode, headers: reply.headers, body: await firstBytes(reply.body) };
     } catch (error) {
@@ -108,11 +109,15 @@ export class HttpClient {
     }
   }
 
-  private dispatcherFor(url: URL, undici: Pick<typeof import('undici'), 'Agent' | 'EnvHttpProxyAgent'>): Dispatcher {
-    const [httpProxy, httpsProxy] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
-    if (isLoopback(url) || !(httpProxy || httpsProxy)) return (this.direct ??= new undici.Agent({ connect: this.tls }));
+  // undici's EnvHttpProxyAgent would choose the proxy too, but it prints a warning among the log's lines.
+  private dispatcherFor(proxy: string, undici: Pick<typeof import('undici'), 'Agent' | 'ProxyAgent'>): Dispatcher {
     // Many proxies open tunnels only to port 443, so plain HTTP is handed to the proxy as a request.
-    const options = { httpProxy, httpsProxy, noProxy: exemptHosts(), proxyTunnel: false, connect: this.tls };
-    return (this.proxied ??= new undici.EnvHttpProxyAgent(options));
+    const dispatcher =
+      this.dispatchers.get(proxy) ??
+      (proxy
+        ? new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: this.tls })
+        : new undici.Agent({ connect: this.tls }));
+    this.dispatchers.set(proxy, dispatcher);
+    return dispatcher;
   }
 }

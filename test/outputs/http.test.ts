@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { HttpClient } from '../../src/outputs/http.js';
+import { HttpClient, proxyFor } from '../../src/outputs/http.js';
 import { recordingServer } from '../support/http.js';
 
 const post = (url: string, timeoutMs = 20_000) => new HttpClient().send(url, { body: 'hello', timeoutMs });
@@ -14,12 +14,14 @@ beforeEach(() => {
 });
 
 test('HTTP_PROXY gets a plain request, also when it is typed without a scheme', async () => {
-  const proxy = await recordingServer();
+  const [proxy, warn] = [await recordingServer(), vi.spyOn(process, 'emitWarning')];
   vi.stubEnv('HTTP_PROXY', proxy.url.replace('http://', ' '));
   expect(await post('http://hooks.invalid/a?b')).toMatchObject({ status: 200 });
   expect(proxy.requests.map(({ url, body }) => `${url} ${body.toString()}`)).toEqual([
     'http://hooks.invalid/a?b hello',
   ]);
+  // A warning would go to stderr, among the log's JSON lines.
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test('HTTPS_PROXY is asked for a tunnel, and never sees the path', async () => {
@@ -47,6 +49,21 @@ test('loopback and the hosts in NO_PROXY are reached directly', async () => {
   vi.stubEnv('NO_PROXY', 'other.invalid, [::ffff:7f00:1]');
   await post(mapped);
   expect(proxy.requests).toHaveLength(1);
+});
+
+test.each([
+  ['example.com', true],
+  ['other.org, .Example.com', true],
+  ['*.example.com', true],
+  ['hooks.example.com:443', true],
+  ['*', true],
+  ['example.com:8443', false],
+  ['ample.com,', false],
+  ['', false],
+])('NO_PROXY=%s exempts https://hooks.example.com: %s', (list, exempt) => {
+  vi.stubEnv('HTTPS_PROXY', 'proxy.invalid');
+  vi.stubEnv('NO_PROXY', list);
+  expect(proxyFor(new URL('https://hooks.example.com/'))).toBe(exempt ? '' : 'http://proxy.invalid');
 });
 
 test('a proxy that is no HTTP URL is named as the fault', async () => {
