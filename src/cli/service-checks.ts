@@ -32,7 +32,7 @@ const REMEDIES: Record<Warning['kind'], string | undefined> = {
   log_missing:
     'Start Codex with codexLogEnv in its environment, and take LOG_FORMAT and RUST_LOG out of $CODEX_HOME/.env.',
   export: CHECK_EXPORT,
-  heartbeat: 'Check TURNWATCH_HEARTBEAT_URL.',
+  heartbeat: "Compare TURNWATCH_HEARTBEAT_URL with the check's own URL. If you change it, restart the service.",
   notices: 'Check the token, chat or URL with "turnwatch doctor --notify".',
   refusal: "The service's log names the folder. Remove what does not belong there, or mend its owner and mode.",
 };

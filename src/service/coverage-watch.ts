@@ -2,6 +2,7 @@ import type { Clock } from '../clock.js';
 import { coverageOf, type Coverage } from '../nanoclaw/coverage.js';
 import type { NanoClaw } from '../nanoclaw/tree.js';
 import type { Database } from '../store/database.js';
+import { IncidentLog } from '../store/incidents.js';
 import { blindedByShim, type BlindGroup } from './blindness.js';
 
 const EVERY_MS = 15_000;
@@ -15,13 +16,17 @@ export class CoverageWatch {
   groups: Coverage[] = [];
   /** Those that were without a shim at the last two looks. */
   blind: BlindGroup[] = [];
-  private suspects = new Set<string>();
+  private suspects: Set<string>;
 
   constructor(
     private readonly nanoclaws: NanoClaw[],
     private readonly database: Database,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    // After a quiet day the folders no longer show that a shim is missing, and a restart must not forget it.
+    const toldOf = new IncidentLog(database).open().filter(({ kind }) => kind === 'group_blind');
+    this.suspects = new Set(toldOf.flatMap(({ groupIds }) => groupIds));
+  }
 
   async step(): Promise<number> {
     const began = this.clock.monotonic();

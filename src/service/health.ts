@@ -1,4 +1,5 @@
 import type { RootStatus } from '../ingest/tailer.js';
+import { RECEIVERS } from '../outputs/notices/receivers.js';
 import type { Waiting } from '../store/messages/waiting.js';
 import { VERSION } from '../package.js';
 import { plural } from '../core/explain/wording.js';
@@ -76,6 +77,9 @@ const ESSENTIAL = new Set([
   'the incidents consumer',
   'the messages consumer',
   'the queues job',
+  'the slow queues job',
+  // These throw only on a bug or a fault of the store. A receiver that cannot be reached is a warning.
+  ...RECEIVERS.map((name) => `the ${name} job`),
   // It fails when the database is damaged, after which any write may.
   'the check job',
 ]);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { checkService } from '../../src/cli/service-checks.js';
 import type { Health } from '../../src/service/health.js';
 import { Harness } from '../support/harness.js';
+import { recordingServer } from '../support/http.js';
 
 const failures = (health: Health) =>
   checkService(health, 'URL', [], []).flatMap(({ finding, remedy }) => (remedy ? finding : []));
@@ -25,4 +26,17 @@ test('doctor names a blind group, and does not say that the whole service is dow
     'The service cannot see family: a journal is from a newer shim.',
   );
   expect(failures(harness.service.health()).join()).not.toContain('not reading');
+});
+
+test('doctor fails on a mistyped heartbeat check, and says what that costs', async () => {
+  const server = await recordingServer();
+  server.reply = (response) => response.end('OK (not found)');
+  const harness = new Harness({ heartbeatUrl: server.url });
+  await harness.pass(1);
+  expect(checkService(harness.service.health(), 'URL', [], [])).toContainEqual(
+    expect.objectContaining({
+      finding: expect.stringMatching(/no such check exists.*nobody may be told if turnwatch stops/),
+      remedy: expect.stringContaining('TURNWATCH_HEARTBEAT_URL'),
+    }),
+  );
 });

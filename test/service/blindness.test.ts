@@ -72,7 +72,7 @@ test("an agent's junk, and anything in a group on another provider, pages nobody
   expect([harness.service.health().ok, harness.sent, harness.records().length]).toEqual([true, [], 1]);
 });
 
-test('a group that has lost its shim stays blind through a quiet day', async () => {
+test('a group that has lost its shim stays blind through a quiet day, and a restart', async () => {
   const { tree, harness, pathOf, turn } = watching();
   tree.active('ag-1', NOON);
   await harness.pass(6);
@@ -80,6 +80,9 @@ test('a group that has lost its shim stays blind through a quiet day', async () 
   harness.clock.advance(2 * 86_400_000);
   await harness.pass(20);
   expect(blindIn(harness)).toEqual(['Family no_journal']);
+  harness.restart();
+  await harness.pass(35);
+  expect([blindIn(harness), harness.sent]).toMatchObject([['Family no_journal'], [{ kind: 'group_blind' }]]);
   harness.append(pathOf(RUN), turn(RUN));
   await harness.pass(20);
   expect(blindIn(harness)).toEqual([]);
@@ -183,6 +186,15 @@ test('a job that fails is named, and the database is not blamed for it', async (
   harness.service.jobs.prune = prune;
   await harness.pass(3);
   expect([harness.service.health().warnings, harness.records().length]).toEqual([[], 1]);
+});
+
+test('a service whose delivery of notices throws is not ok, says so, and stops its heartbeat', async () => {
+  const heartbeat = await recordingServer();
+  const harness = new Harness({ heartbeatUrl: heartbeat.url });
+  harness.service.jobs.webhook = () => Promise.reject(new Error('a bug'));
+  await harness.pass(32);
+  expect(harness.service.health()).toMatchObject({ ok: false, errors: ['the webhook job failed: Error: a bug'] });
+  expect([heartbeat.requests, harness.sent]).toMatchObject([[], [{ kind: 'blind' }]]);
 });
 
 test.each([
