@@ -1,3 +1,4 @@
+import { tidyCharacters } from '../core/explain/wording.js';
 import type { MessageAddress, Quote, Quoter } from '../core/messages/entry.js';
 import type { QueueReader } from '../ingest/queues/requests.js';
 
@@ -6,9 +7,8 @@ const SENDER_CHARACTERS = 40;
 /** A notice goes without the quotes that take longer than this. */
 const QUOTES_WITHIN_MS = 3000;
 
-/** One line of plain text. Nothing in it can move a cursor, turn the text around, or pass for another line. */
 function excerpt(text: string, limit: number): string {
-  const characters = Array.from(text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069\s]+/gu, ' ').trim());
+  const characters = tidyCharacters(text);
   return characters.length > limit ? `${characters.slice(0, limit).join('')}…` : characters.join('');
 }
 

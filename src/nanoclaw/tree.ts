@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { tidyCharacters } from '../core/explain/wording.js';
 import { statOf } from '../ingest/folder.js';
 import { fields, text } from '../json.js';
 
@@ -19,16 +20,8 @@ function readGroup(path: string, before: Group | undefined): Group | undefined {
     const config = fields(JSON.parse(readFileSync(path, 'utf8').trim()));
     const id = text(config.agentGroupId).trim();
     // An agent can name a group that it creates, and the name goes into labels, terminals and chat messages.
-    const name = text(config.groupName)
-      .replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069\s]+/gu, ' ')
-      .trim();
-    return id
-      ? {
-          id,
-          name: Array.from(name).slice(0, 48).join('') || id,
-          usesCodex: text(config.provider).trim().toLowerCase() === 'codex',
-        }
-      : undefined;
+    const name = tidyCharacters(text(config.groupName)).slice(0, 48).join('') || id;
+    return id ? { id, name, usesCodex: text(config.provider).trim().toLowerCase() === 'codex' } : undefined;
   } catch {
     // NanoClaw rewrites the file at each spawn, so it can be caught half written.
     return before;

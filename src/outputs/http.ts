@@ -46,7 +46,10 @@ function proxyIn(name: string): string {
 /** As with curl, "example.com" and ".example.com" both mean the domain and all under it. An entry may have a port. */
 function isExempt({ hostname, port, protocol }: URL): boolean {
   const names = [`.${hostname}`, `.${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
-  const entries = variable('NO_PROXY').toLowerCase().match(/[^\s,]+/g) ?? [];
+  const entries =
+    variable('NO_PROXY')
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
   return entries.some((entry) => entry === '*' || names.some((name) => name.endsWith(entry.replace(/^(\*?\.)?/, '.'))));
 }
 

@@ -8,7 +8,8 @@ export function heartbeatJob(url: string, receivers: Receiver[], troubles: Troub
   return () => {
     const mute = receivers.length > 0 && receivers.every(({ name }) => troubles.of(name));
     return beat(url, seesAll() && !mute, (failure) => {
-      if (failure) troubles.report('heartbeat', `the heartbeat fails (${failure.why}), so nobody may be told if turnwatch stops`);
+      if (failure)
+        troubles.report('heartbeat', `the heartbeat fails (${failure.why}), so nobody may be told if turnwatch stops`);
       else troubles.resolve('heartbeat');
     });
   };

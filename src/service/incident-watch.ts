@@ -8,8 +8,9 @@ import { Conditions, type Condition } from '../core/incidents/conditions.js';
 import { Follower } from '../core/incidents/follow.js';
 import { headroomLow } from '../core/incidents/forewarnings.js';
 import type { News } from '../core/incidents/incident.js';
-import { messagesDropped, repliesUndelivered, tasksFailing } from '../core/incidents/queues.js';
+import { messagesDropped, messagesOverdue, repliesUndelivered, tasksFailing } from '../core/incidents/queues.js';
 import { loseSightOf } from '../core/incidents/silences.js';
+import { needsAction } from '../core/messages/entry.js';
 import type { RunEvent } from '../core/turns/events.js';
 import type { OpenTurn, Source } from '../core/turns/source.js';
 import type { Database } from '../store/database.js';
@@ -58,7 +59,7 @@ export class IncidentWatch implements Consumer {
   /** The incidents that catching up has touched. */
   private readonly missed = new Set<string>();
   private polled = false;
-  /** These are on the monotonic clock. */
+  /** When it last did each of these things, or was in that state, on the monotonic clock. */
   private at = { looked: -Infinity, forgot: -Infinity, missed: -Infinity, upToDate: 0, began: 0 };
 
   constructor(
@@ -97,7 +98,7 @@ export class IncidentWatch implements Consumer {
     const lookingSince = Math.max(now - MISSED_AFTER_MS, startedAt);
     const ledgerIsCurrent = this.options.queuesRead() || monotonic - at.began > QUEUES_READ_WITHIN_MS;
     const looking = this.polled && ledgerIsCurrent && monotonic - at.looked >= LOOK_EVERY_MS;
-    this.follower.judgeKilled((turn) => this.waiting.ofTurn(...placeOf(turn)).some(({ advice }) => advice !== 'wait'));
+    this.follower.judgeKilled((turn) => this.waiting.ofTurn(...placeOf(turn)).some(needsAction));
     if (looking) this.lookAtQueues();
     this.store(({ time, incidentId }) => {
       if (time >= lookingSince) return false;
@@ -131,12 +132,9 @@ export class IncidentWatch implements Consumer {
   }
 
   private lookAtConditions(monotonic: number): void {
-    const { book } = this;
-    const queued = this.waiting
-      .notPickedUp(book.settings.followUpAfterSeconds * 1000)
-      .map(({ groupId, since }): Condition => ({ kind: 'not_picked_up', groupId, since }));
-    const found = [...queued, ...headroomLow(book), ...this.options.conditions()];
-    this.conditions.update(found, monotonic);
+    const { book, waiting } = this;
+    const queued = messagesOverdue(book, (afterMs, dueFrom) => waiting.notPickedUp(afterMs, { dueFrom }));
+    this.conditions.update([...queued, ...headroomLow(book), ...this.options.conditions()], monotonic);
   }
 
   private store(wasMissed: (news: News) => boolean): void {

@@ -28,9 +28,11 @@ export function showLedger(series: Series, waiting: Waiting, now: number): void 
     METRICS.oldestWaiting,
     counts.map(({ groupId, oldestSentAt }) => [[groupId], age(oldestSentAt)]),
   );
+  // A rule fires on this one, so it leaves out what is over a day old.
+  const queued = waiting.notPickedUp(0, { graceMs: PICK_UP_GRACE_MS, dueFrom: now - DAY_MS });
   series.show(
     METRICS.oldestQueued,
-    waiting.notPickedUp(0, PICK_UP_GRACE_MS).map(({ groupId, since }) => [[groupId], age(since)]),
+    queued.map(({ groupId, since }) => [[groupId], age(since)]),
   );
   series.show(
     METRICS.undeliveredReplies,
@@ -45,7 +47,7 @@ export function showLedger(series: Series, waiting: Waiting, now: number): void 
 /** What `doctor` and the pages say is wrong in NanoClaw's queues. */
 export function ledgerWarnings(waiting: Waiting, groups: Groups, overdueMs: number, now: number): LedgerWarning[] {
   return [
-    ...waiting.notPickedUp(overdueMs, 0).map(({ groupId, count }) => ({
+    ...waiting.notPickedUp(overdueMs, { graceMs: 0 }).map(({ groupId, count }) => ({
       kind: 'not_picked_up' as const,
       message: `NanoClaw has not picked up ${plural(count, 'message')} in ${groups.nameOf(groupId)}`,
     })),

@@ -23,7 +23,7 @@ import { MountWatch } from './mount-watch.js';
 import { Notices } from './notices.js';
 import { rootsOf, type ServiceOptions } from './options.js';
 import { Pipeline } from './pipeline.js';
-import { QueueReading } from './queue-reading.js';
+import { QueueJobs } from './queue-jobs.js';
 import { Reading } from './reading.js';
 import { SetAside } from './set-aside.js';
 import { showStatus } from './status-metrics.js';
@@ -43,7 +43,7 @@ export class Service {
   readonly announcer: Announcer;
   readonly trends: Trends;
   readonly retentionDays: number;
-  readonly queues: QueueReading;
+  readonly queues: QueueJobs;
   /** Undefined unless the operator asked for quotes. */
   readonly quote: Quoter | undefined;
   readonly jobs: Record<string, Job>;
@@ -71,7 +71,7 @@ export class Service {
     this.troubles = new Troubles(options.log, clock, options.data);
     this.nanoclaws = options.nanoclaw.map((root) => new NanoClaw(root));
     this.exportQueue = backend && new ExportQueue(this.database);
-    this.queues = new QueueReading(this.nanoclaws, this.database, clock, options.queueReader);
+    this.queues = new QueueJobs(this.nanoclaws, this.database, clock, options.queueReader);
     this.quote = options.quoteMessages ? this.queues.quote : undefined;
     this.setAside = new SetAside(options.log);
     const readUp = (): boolean => this.pipeline.caughtUp && !this.reading.behind;

@@ -11,7 +11,10 @@ export function waitingFor({ phase, subagentPhase, hook }: Waiting): string {
 }
 
 /** What is known of the request that a silent turn waits on. Where frames cannot be seen, nothing is claimed. */
-export function requestWords({ acknowledged, lastFrameSeconds, outcome }: TurnRecord): string | null {
+export function requestWords(
+  { acknowledged, lastFrameSeconds, outcome }: Pick<TurnRecord, 'acknowledged' | 'lastFrameSeconds' | 'outcome'>,
+  span: (seconds: number) => string = duration,
+): string | null {
   if (acknowledged === null) return null;
   const open = outcome === 'open';
   if (!acknowledged)
@@ -19,7 +22,7 @@ export function requestWords({ acknowledged, lastFrameSeconds, outcome }: TurnRe
   const frame =
     lastFrameSeconds === null
       ? ''
-      : ` The last frame came ${duration(lastFrameSeconds)} ${open ? 'ago' : 'before the end'}.`;
+      : ` The last frame came ${span(lastFrameSeconds)} ${open ? 'ago' : 'before the end'}.`;
   return `The request was acknowledged, then quiet: the model may ${open ? 'be' : 'have been'} thinking.${frame}`;
 }
 

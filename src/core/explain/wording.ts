@@ -117,3 +117,13 @@ export function listed(items: string[]): string {
 export function sentence(clause: string): string {
   return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }
+
+/** Text from outside, with nothing in it that can begin a new line, move a cursor or reverse the direction of writing. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu, ' ');
+}
+
+/** The same with single spaces, as characters, so that cutting it short cannot split one. */
+export function tidyCharacters(text: string): string[] {
+  return Array.from(oneLine(text).replace(/\s+/g, ' ').trim());
+}

@@ -1,16 +1,17 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../time-units.js';
-import { alertNamed } from './alerts.js';
+import { ALERTS } from './alerts.js';
 import { COMEBACK_MS, type Book } from './book.js';
 import { failuresIn, hasAnswered, isTurnTrouble, type Incident, type TurnBrief } from './incident.js';
 import { tellRepeats } from './one-offs.js';
 import { silentTurns } from './silences.js';
+import { alertForEnding } from './which-alert.js';
 
 /** Once one group is answering again, the others get this long to be tried. */
 const OTHERS_WITHIN_MS = 2 * MINUTE_MS;
 /** After this many comebacks, one answer no longer shows that the trouble is over. */
 const FLAPPING = 2;
-/** Longer than any mark is needed, and than the pause between two runs of a weekly task. */
-export const FORGET_AFTER_MS = 8 * DAY_MS;
+/** Longer than any mark is needed, and than the longest window of a rate limit. */
+const FORGET_AFTER_MS = 8 * DAY_MS;
 
 export function isOver(incident: Incident, silent: Map<string, TurnBrief[]>): boolean {
   return !silent.has(incident.key) && incident.groups.every(hasAnswered);
@@ -35,13 +36,15 @@ function closeIfOver(book: Book, incident: Incident, silent: Map<string, TurnBri
 
 /** Failures that had no notice of their own are told together: when they pause for the first time, and then hourly. */
 function updateIfDue(book: Book, incident: Incident): void {
+  const { latestFailure, untold, alertsTold } = incident;
   const paused = !incident.updated && book.since(incident.lastTroubleAt) >= COMEBACK_MS;
-  if (incident.untold === 0 || !(paused || book.since(incident.toldAt) >= HOUR_MS)) return;
+  if (!latestFailure || untold === 0 || !(paused || book.since(incident.toldAt) >= HOUR_MS)) return;
+  const alert = alertsTold.includes(ALERTS.failingInARow.name) ? ALERTS.failingInARow : alertForEnding(latestFailure)!;
   incident.updated = true;
-  book.tell(incident, 'ended', alertNamed(incident.alert), incident.lastTroubleAt, incident.latestTurn);
+  book.tell(incident, 'ended', alert, latestFailure.time, latestFailure);
 }
 
-/** Times in the future were noted before the wall clock jumped back. No answer could ever be later than they are. */
+/** Times in the future were noted before the wall clock jumped back. Left as they are, no answer would come after them. */
 function bringBack(book: Book, incident: Incident): void {
   if (incident.lastTroubleAt <= book.now) return;
   book.change(incident).lastTroubleAt = book.now;

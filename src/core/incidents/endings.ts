@@ -25,8 +25,9 @@ function answered(book: Book, { groupId, conversation, time }: TurnBrief): void 
   for (const incident of book.incidents.values()) {
     if (incident.closedAt !== null || (incident.conversation ?? conversation) !== conversation) continue;
     const group = incident.groups.find((touched) => touched.groupId === groupId);
-    if (group?.failedAt === undefined || time < group.failedAt) continue;
-    group.answeredAt = Math.min(group.answeredAt ?? time, time);
+    if (!group || failuresIn(incident) === 0 || time < (group.failedAt ?? 0)) continue;
+    // A group that was only held up has its time from the end of that silence.
+    if (group.failures > 0) group.answeredAt = Math.min(group.answeredAt ?? time, time);
     if (incident.groups.every(({ failedAt = 0 }) => failedAt <= time))
       incident.answeringSince = Math.min(incident.answeringSince ?? time, time);
     book.change(incident);
@@ -46,6 +47,7 @@ function noteFailure(book: Book, incident: Incident, turn: TurnBrief): void {
   const { completedAt } = groupMemory(book, turn.groupId);
   group.failures++;
   if (turn.time >= incident.lastTroubleAt || incident.latestTurn?.key === turn.key) incident.latestTurn = turn;
+  if (turn.time >= (incident.latestFailure?.time ?? 0)) incident.latestFailure = turn;
   if (turn.time >= (incident.answeringSince ?? 0)) delete incident.answeringSince;
   if (turn.time < (group.failedAt ?? 0)) return;
   group.failedAt = turn.time;
@@ -130,6 +132,7 @@ export function endingRetracted(book: Book, turn: TurnBrief): void {
   group.failures = Math.max(0, group.failures - 1);
   if (group.failures === 0) Object.assign(group, { failedAt: undefined, answeredAt: turn.time });
   if (incident.latestTurn?.key === turn.key) incident.latestTurn = turn;
+  if (incident.latestFailure?.key === turn.key) delete incident.latestFailure;
   if (watched.silence) book.memories.turns.set(turn.key, { ...watched, brief: turn });
   if (!watched.told) incident.untold = Math.max(0, incident.untold - 1);
   else if (isOver(incident, silentTurns(book))) book.close(incident, 'corrected', turn.time);

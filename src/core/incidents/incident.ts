@@ -94,7 +94,9 @@ export interface Incident extends Subject {
   alertsTold: string[];
   groups: Touched[];
   turns: number;
+  /** The turn that it touched last, which may only have been silent, and the last that failed. */
   latestTurn?: TurnBrief;
+  latestFailure?: TurnBrief;
   detail?: Detail;
   lastTroubleAt: number;
   /** When the first of its groups answered after the last failure in any of them. */

@@ -1,9 +1,9 @@
-import { DAY_MS } from '../../time-units.js';
+import { DAY_MS, MINUTE_MS } from '../../time-units.js';
 import type { Entry } from '../messages/entry.js';
-import type { FailingTask, Undelivered } from '../messages/troubles.js';
+import { TASK_LAPSES_AFTER_MS, type FailingTask, type NotPickedUp, type Undelivered } from '../messages/troubles.js';
 import { ALERTS } from './alerts.js';
 import { touch, type Book } from './book.js';
-import { FORGET_AFTER_MS } from './closing.js';
+import type { Condition } from './conditions.js';
 import { failuresIn } from './incident.js';
 import { tellOnce } from './one-offs.js';
 import { sharedSubject } from './subjects.js';
@@ -32,6 +32,24 @@ export function messagesDropped(book: Book, messages: Pick<Entry, 'groupId' | 's
       tellOnce(book, { kind: 'lost', alert: ALERTS.steersLost, groupId, time: since });
 }
 
+/**
+ * A message that has been due for over a day opens no incident, and must not hide a newer one in its group. It does
+ * keep open the incident that it is part of.
+ */
+export function messagesOverdue(book: Book, overdue: (afterMs: number, dueFrom: number) => NotPickedUp[]): Condition[] {
+  const [afterMs, dayAgo] = [book.settings.followUpAfterSeconds * 1000, book.now - DAY_MS];
+  const lasting = [...book.incidents.values()]
+    .filter(({ kind, closedAt, beganAt }) => kind === 'not_picked_up' && closedAt === null && beganAt < dayAgo)
+    .flatMap(({ groups, beganAt }) =>
+      overdue(afterMs, beganAt).filter(({ groupId }) => groupId === groups[0]!.groupId),
+    );
+  return [...lasting, ...overdue(afterMs, dayAgo)].map(({ groupId, since }) => ({
+    kind: 'not_picked_up',
+    groupId,
+    since,
+  }));
+}
+
 /** A task that fails in an outage is part of that incident, unless it was failing before the outage too. */
 function isPartOfAnOutage(book: Book, { cause, failures }: FailingTask): boolean {
   const subject = sharedSubject(cause);
@@ -56,8 +74,10 @@ export function tasksFailing(book: Book, tasks: FailingTask[]): void {
       book.tell(incident, 'task_failing', ALERTS.taskFailing, at);
   }
   for (const incident of book.incidents.values()) {
-    if (incident.kind !== 'task_failing' || incident.closedAt !== null) continue;
-    if (book.since(incident.lastTroubleAt) > FORGET_AFTER_MS) book.close(incident, 'lapsed', incident.lastTroubleAt);
-    else if (!current.has(incident.key)) book.close(incident, 'cleared', book.now);
+    const { kind, key, closedAt, lastTroubleAt } = incident;
+    if (kind !== 'task_failing' || closedAt !== null || current.has(key)) continue;
+    // The ledger may have read the clock a moment after the book did.
+    const lapsed = book.since(lastTroubleAt) > TASK_LAPSES_AFTER_MS - MINUTE_MS;
+    book.close(incident, lapsed ? 'lapsed' : 'cleared', lapsed ? lastTroubleAt : book.now);
   }
 }

@@ -13,6 +13,8 @@ function join(book: Book, turn: TurnBrief, since: number, alert: AnyAlert): [Inc
   if (known?.subject.key !== subject.key || incident.turns === 0) incident.turns++;
   touch(incident, turn.groupId);
   incident.latestTurn = turn;
+  // An answer from before this silence does not show that the trouble is over.
+  delete incident.answeringSince;
   const watched = { ...known, subject, brief: turn, silence: known?.silence ?? { since } };
   book.memories.turns.set(turn.key, watched);
   return [incident, watched];

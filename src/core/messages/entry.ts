@@ -19,6 +19,11 @@ export const REASONS = {
 } as const satisfies Record<string, { state: State; advice: Advice }>;
 export type Reason = keyof typeof REASONS;
 
+/** Whether someone has to do something about a message, and not just wait. */
+export function needsAction({ reason }: { reason: Reason }): boolean {
+  return REASONS[reason].advice !== 'wait';
+}
+
 /** Enough to find a message in NanoClaw's database. */
 export interface MessageAddress {
   /** `<group id>/<session id>` for NanoClaw, and `<group id>/<thread id>` for other clients. */

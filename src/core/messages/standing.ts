@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../time-units.js';
-import { REASONS, type Reason } from './entry.js';
+import { needsAction, REASONS, type Reason } from './entry.js';
 import {
   compareTurns,
   isUnfinished,
@@ -98,7 +98,7 @@ function verdictOf(latest: Delivery | undefined, evidence: Evidence, now: number
   if (latest.result === 'dismissed' || (latest.result === 'answered' && !latest.killed)) return undefined;
   if (latest.result === 'open') return { reason: 'running', since: latest.at };
   const verdict = afterTurn(latest, latest.endedAt ?? latest.at, evidence, now);
-  if (!verdict || REASONS[verdict.reason].advice === 'wait') return verdict;
+  if (!verdict || !needsAction(verdict)) return verdict;
   if (deliveries.some((one) => sawIt(one, activity).some((turn) => turn.answered))) return undefined;
   if (mayBeDone(evidence))
     return { ...verdict, reason: verdict.reason === 'gave_up' ? 'gave_up_after_work' : 'work_done' };

@@ -21,7 +21,7 @@ export interface TaskStreak {
 export type TaskRow = Pick<QueueRow, 'seq' | 'status' | 'dueAt' | 'series'>;
 
 /** A task's prompt has no number, so its turn belongs to the row that had last fallen due. `rows` is oldest first. */
-export function rowOfTurn<Row extends TaskRow>(rows: Row[], startedAt: number): Row | undefined {
+function rowOfTurn<Row extends TaskRow>(rows: Row[], startedAt: number): Row | undefined {
   return (
     rows.findLast((row) => row.dueAt <= startedAt) ??
     rows.find((row) => row.dueAt <= startedAt + SKEW_MS && row.status !== 'pending')

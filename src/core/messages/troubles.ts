@@ -1,4 +1,5 @@
 import type { Cause } from '../../journal/format.js';
+import { DAY_MS } from '../../time-units.js';
 
 // What is wrong in NanoClaw's queues now. Times are the host's wall clock, in milliseconds.
 
@@ -21,6 +22,9 @@ export interface Undelivered {
   /** A later reply has reached the chat. Those that failed are not sent again. */
   deliveringAgain: boolean;
 }
+
+/** A task that has not run for this long has most likely been cancelled. A weekly one has run again by then. */
+export const TASK_LAPSES_AFTER_MS = 8 * DAY_MS;
 
 /** A scheduled task whose latest runs have failed. Chats in its group do not reset the count. */
 export interface FailingTask {

@@ -53,7 +53,7 @@ const REASON_WORDS: Record<Reason, { what: [string, string]; next: [string, stri
 };
 
 /** The rest of a sentence whose subject is `count` messages, such as "never reached the agent: send it again". */
-export function reasonWords(reason: Reason, count: number = 1): string {
+function reasonWords(reason: Reason, count: number): string {
   const { what, next } = REASON_WORDS[reason];
   const form = count === 1 ? 0 : 1;
   return `${what[form]}: ${next[form]}`;

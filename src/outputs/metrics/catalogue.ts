@@ -47,7 +47,7 @@ export const METRICS = {
   ),
   oldestQueued: greatest(
     'oldest_queued_message_seconds',
-    "Longest time for which a message has been due in NanoClaw's queue without being picked up.",
+    "Longest time for which a message has been due in NanoClaw's queue without being picked up, up to a day.",
     BY_GROUP,
   ),
   undeliveredReplies: gauge(

@@ -1,6 +1,7 @@
 import type { Clock } from '../../clock.js';
 import { RANK } from '../../core/incidents/alerts.js';
 import type { Book } from '../../core/incidents/book.js';
+import { placeOf } from '../../core/incidents/brief.js';
 import { fullestLimit } from '../../core/incidents/forewarnings.js';
 import { isSilence, type Incident, type News } from '../../core/incidents/incident.js';
 import { silentTurns } from '../../core/incidents/silences.js';
@@ -97,9 +98,8 @@ export class Composer {
       count: 1,
       silent,
       counts,
-      entries: waitingIn
-        .slice(0, GROUPS_READ)
-        .flatMap((groupId) => this.waiting.list({ groupId, limit: ENTRIES_READ })),
+      entries: waitingIn.slice(0, GROUPS_READ).flatMap((groupId) => this.waiting.newestIn(groupId, ENTRIES_READ)),
+      entriesOf: (turn) => this.waiting.ofTurn(...placeOf(turn)),
       quotes: new Map(),
       tasks: this.waiting.failingTasks().filter(({ groupId }) => groupIds.includes(groupId)),
       limit: fullestLimit(book, groupIds) ?? fullestLimit(book),

@@ -40,7 +40,7 @@ function titleOf({ occasion, incidents, since }: Pile, now: number): string {
   return occasion === 'late' ? `turnwatch could not reach you at the time: ${from}` : `${incidents} incidents at once`;
 }
 
-function oneLine({ title, time, messagesMissing }: Notice, now: number): string {
+function headlineOf({ title, time, messagesMissing }: Notice, now: number): string {
   const toDo = messagesMissing > 0 ? `, ${plural(messagesMissing, 'message')} to see to` : '';
   return `${title} (${timeWords(Date.parse(time), now)}${toDo})`;
 }
@@ -49,7 +49,7 @@ function oneLine({ title, time, messagesMissing }: Notice, now: number): string 
 export function summarise(pile: Pile, now: number, publicUrl: string): Bulletin {
   const { id, notices, incidents, count } = pile;
   const title = titleOf(pile, now);
-  const parts = notices.map((notice) => oneLine(notice, now));
+  const parts = notices.map((notice) => headlineOf(notice, now));
   const fits = (): boolean => [title, ...parts].join('\n\n').length <= MAX_SUMMARY_CHARACTERS;
   while (!fits()) parts.pop();
   let whole = 0;

@@ -1,4 +1,4 @@
-import { REASONS, type Reason } from '../../core/messages/entry.js';
+import type { Reason } from '../../core/messages/entry.js';
 import type { Activity, Delivery, StoredRow } from '../../core/messages/evidence.js';
 import { standingOf, type Evidence } from '../../core/messages/standing.js';
 import type { Statements } from '../schema/step.js';
@@ -74,8 +74,6 @@ export interface Listed {
 export function listedIn(database: Statements, chat: string): Listed[] {
   return database.all('SELECT id, reason, chat_answered_at AS chatAnsweredAt FROM waiting WHERE chat = ?', chat);
 }
-
-export const needsAction = ({ reason }: Listed): boolean => REASONS[reason].advice !== 'wait';
 
 /** Works out again the entries that time alone has changed, as when a next try falls due. Returns whether there were any. */
 export function assessOverdue(database: Statements, now: number): boolean {

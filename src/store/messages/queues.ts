@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Clock } from '../../clock.js';
+import { needsAction } from '../../core/messages/entry.js';
 import { isUnfinished, KEPT_MS, type QueueReading, type QueueRow } from '../../core/messages/evidence.js';
 import type { QueueLedger, Stamps } from '../../ingest/queues/watch.js';
 import type { Database } from '../database.js';
-import { assess, listedIn, needsAction, ROW_COLUMNS } from './assess.js';
+import { assess, listedIn, ROW_COLUMNS } from './assess.js';
 import { groupIdOf } from './chats.js';
 import { assessTasks } from './tasks.js';
 

@@ -1,9 +1,10 @@
 import { activityOf, deliveriesOf, taskTurnOf } from '../../core/messages/deliveries.js';
+import { needsAction } from '../../core/messages/entry.js';
 import { KEPT_MS, type Activity } from '../../core/messages/evidence.js';
 import type { Source } from '../../core/turns/source.js';
 import type { Turn } from '../../core/turns/turn.js';
 import type { Statements } from '../schema/step.js';
-import { assess, listedIn, needsAction, type Listed } from './assess.js';
+import { assess, listedIn, type Listed } from './assess.js';
 import { sessionChatOf } from './chats.js';
 import { assessTasks, recordTaskTurn } from './tasks.js';
 

@@ -1,7 +1,11 @@
 import type { Clock } from '../../clock.js';
 import { REASONS, type Entry, type Reason, type State } from '../../core/messages/entry.js';
-import { KEPT_MS } from '../../core/messages/evidence.js';
-import type { FailingTask, NotPickedUp, Undelivered } from '../../core/messages/troubles.js';
+import {
+  TASK_LAPSES_AFTER_MS,
+  type FailingTask,
+  type NotPickedUp,
+  type Undelivered,
+} from '../../core/messages/troubles.js';
 import { DAY_MS } from '../../time-units.js';
 import type { Database } from '../database.js';
 import { Groups } from '../groups.js';
@@ -16,9 +20,15 @@ export const PICK_UP_GRACE_MS = 10_000;
 export interface WaitingFilter {
   /** A group's name or id, as a person typed it. */
   group?: string;
-  groupId?: string;
   reason?: Reason;
   limit?: number;
+}
+
+interface OverdueFilter {
+  /** How long the service must have known of the message. */
+  graceMs?: number;
+  /** Leaves out the messages that fell due before this. */
+  dueFrom?: number;
 }
 
 /** The messages of one group that wait for one reason. */
@@ -28,8 +38,6 @@ export interface WaitingCount {
   state: State;
   count: number;
   oldestSentAt: number;
-  /** When the one that has been in this state for longest came into it. */
-  oldestSince: number;
 }
 
 type Value = string | number;
@@ -65,13 +73,17 @@ export class Waiting {
   }
 
   /** Oldest first. */
-  list({ group, groupId, reason, limit }: WaitingFilter = {}): Entry[] {
+  list({ group, reason, limit }: WaitingFilter = {}): Entry[] {
     const conditions = new Map<string, Value>();
     if (group)
       conditions.set('w.group_id IN (SELECT value FROM json_each(?))', JSON.stringify(this.groups.idsNamed(group)));
-    if (groupId) conditions.set('w.group_id = ?', groupId);
     if (reason) conditions.set('reason = ?', reason);
     return this.select([...conditions.keys()], [...conditions.values()], limit);
+  }
+
+  /** A group's newest entries, oldest first. */
+  newestIn(groupId: string, limit: number): Entry[] {
+    return this.select(['w.group_id = ?'], [groupId], limit, 'DESC').reverse();
   }
 
   /** The entries whose latest turn is this one. `run` is the store's key. */
@@ -87,7 +99,7 @@ export class Waiting {
   counts(): WaitingCount[] {
     return this.database
       .all<Omit<WaitingCount, 'state'>>(
-        `SELECT group_id AS groupId, reason, count(*) AS count, min(sent_at) AS oldestSentAt, min(since) AS oldestSince
+        `SELECT group_id AS groupId, reason, count(*) AS count, min(sent_at) AS oldestSentAt
          FROM waiting WHERE leaves_at > ? GROUP BY reason, group_id`,
         this.clock.wall(),
       )
@@ -95,12 +107,17 @@ export class Waiting {
   }
 
   /** The groups in which a message has been due for `afterMs`, and has not been picked up. */
-  notPickedUp(afterMs: number, graceMs: number = Math.min(afterMs, PICK_UP_GRACE_MS)): NotPickedUp[] {
+  notPickedUp(
+    afterMs: number,
+    { graceMs = Math.min(afterMs, PICK_UP_GRACE_MS), dueFrom = 0 }: OverdueFilter = {},
+  ): NotPickedUp[] {
     const now = this.clock.wall();
     return this.database.all(
       `SELECT group_id AS groupId, min(since) AS since, count(*) AS count FROM waiting
-       WHERE reason = 'not_picked_up' AND leaves_at > ? GROUP BY group_id HAVING max(since <= ? AND noticed_at <= ?)`,
+       WHERE reason = 'not_picked_up' AND leaves_at > ? AND since >= ?
+       GROUP BY group_id HAVING max(since <= ? AND noticed_at <= ?)`,
       now,
+      dueFrom,
       now - afterMs,
       now - graceMs,
     );
@@ -115,20 +132,20 @@ export class Waiting {
       .map(({ again, ...row }) => ({ ...row, deliveringAgain: again === 1 }));
   }
 
-  /** A task that has not run for a week has most likely been cancelled, and is left out. */
   failingTasks(): FailingTask[] {
     return this.database.all(
       `SELECT f.group_id AS groupId, f.task, failures, at, t.id AS turnId, t.cause
        FROM failing_tasks f LEFT JOIN turns t ON t.run = f.run AND t.serial = f.serial
        WHERE at > ? ORDER BY at`,
-      this.clock.wall() - KEPT_MS,
+      this.clock.wall() - TASK_LAPSES_AFTER_MS,
     );
   }
 
-  private select(conditions: string[], values: Value[], limit: number = -1): Entry[] {
+  private select(conditions: string[], values: Value[], limit: number = -1, order: 'ASC' | 'DESC' = 'ASC'): Entry[] {
     const where = [...conditions, 'leaves_at > ?'].join(' AND ');
+    const sql = `${ENTRIES} WHERE ${where} ORDER BY sent_at ${order}, message ${order} LIMIT ?`;
     return this.database
-      .all<Row>(`${ENTRIES} WHERE ${where} ORDER BY sent_at, message LIMIT ?`, ...values, this.clock.wall(), limit)
+      .all<Row>(sql, ...values, this.clock.wall(), limit)
       .map((row) => ({ ...row, ...REASONS[row.reason], followUp: row.followUp === 1 }));
   }
 }

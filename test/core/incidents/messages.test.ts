@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Notice } from '../../../src/outputs/notices/notice.js';
+import { DAY_MS } from '../../../src/time-units.js';
 import { Bot } from '../../support/bot.js';
 import type { Journal } from '../../support/journal.js';
 import type { Queue } from '../../support/nanoclaw-queue.js';
@@ -143,6 +144,24 @@ test('a queue that nobody picks up rings, for Claude too, is not told again afte
   expect(textsOf(bot)[0]).toContain('\nncl groups restart --id ag-2');
 });
 
+test('a message that has been queued for days is no news, and hides neither a new one nor its end', async () => {
+  const bot = new Bot(SCALED);
+  const overdueFor = () => bot.metric('oldest_queued_message_seconds', { group: 'Family' });
+  bot.queue('ag-1', 'stale').send('', { timestamp: new Date(bot.clock.wallMs - 3 * DAY_MS).toISOString() });
+  await bot.pass(12);
+  expect([bot.waiting(), bot.sent, await overdueFor()]).toEqual([['#2 queued wait'], [], 0]);
+  const queue = bot.queue();
+  const message = queue.send('');
+  await bot.pass(14);
+  expect([bot.sent, await overdueFor()]).toMatchObject([[{ kind: 'not_picked_up' }], 14]);
+  bot.clock.advance(2 * DAY_MS);
+  await bot.pass(2);
+  expect(bot.sent).toHaveLength(1);
+  queue.acknowledge(message, 'completed');
+  await bot.pass(2);
+  expect(bot.sent[1]).toMatchObject({ kind: 'cleared' });
+});
+
 test('a message that was picked up while the service was down is no news', async () => {
   const bot = new Bot(SCALED);
   const queue = bot.queue('ag-2');
@@ -194,6 +213,26 @@ test('a failing task is told by name, again when it has become a run, and chats 
     ['Family: the scheduled task daily-report is no longer failing', true],
   ]);
   expect(textsOf(bot)[0]).toContain('\nncl tasks get --id daily-report');
+});
+
+test('a failing task that never runs again lapses, and is not said to be well', async () => {
+  const bot = new Bot();
+  await runTask(bot, bot.queue(), (journal) => journal.error('bad_request', false));
+  for (const days of [7.5, 1]) {
+    expect(bot.sent.map(({ kind }) => kind)).toEqual(['task_failing']);
+    bot.clock.advance(days * DAY_MS);
+    await bot.pass(2);
+  }
+  expect(bot.sent[1]).toMatchObject({ kind: 'lapsed', message: expect.stringContaining('daily-report has not run') });
+});
+
+test("a turn's count and advice hold behind hundreds of older messages", async () => {
+  const bot = new Bot();
+  const older = Array.from({ length: 200 }, (_, index) => 1000 + index);
+  await bot.load((journal) => journal.start(older).error('bad_request', false).stop(), 'other');
+  await bot.load((journal) => journal.start([2]).tool().toolDone().error('server_error', false).stop(), 'other');
+  expect(noticesOf(bot)[1]).toMatchObject({ messagesMissing: 1, messagesWaiting: 201 });
+  expect(bot.sent[1]!.message).toContain('may already have been acted on');
 });
 
 test("a task that fails in an outage is named in the outage's notice, and has none of its own", async () => {

@@ -65,6 +65,16 @@ describe('an incident closes', () => {
     expect(scene.timeline).toEqual(['ended 0']);
   });
 
+  test('two minutes after a group that it only held up has completed a turn', async () => {
+    const scene = new Scene();
+    await scene.fail('server_error', 'work');
+    scene.begin((journal) => journal.start().until(31).complete().stop());
+    await scene.pass(32);
+    await scene.idle(2 * MINUTES);
+    expect(scene.notices.at(-1)).toMatchObject({ closes: true, title: 'family: answering again' });
+    expect(scene.notices.at(-1)!.message).toMatch(/1 turn failed: OpenAI answered with a .*\nNot tried since: work/);
+  });
+
   test("a thread's own, only when that conversation is answered", async () => {
     const tree = new NanoClawTree().group('ag-1', 'Family');
     const scene = new Scene({ nanoclaw: [tree.root] });
@@ -115,6 +125,24 @@ test('an upstream that fails every other turn is not told of at every turn', asy
   await scene.idle(10 * MINUTES);
   expect(scene.notices.map(({ closes }) => closes)).toEqual([false, true, false, true, false, true]);
   expect(scene.notices[5]!.message).toContain('10 turns failed');
+});
+
+test('a notice of failures speaks of the last that failed, and not of a silent turn since', async () => {
+  const scene = new Scene();
+  await scene.fail('server_error', 'work');
+  const failed = await scene.fail('server_error', 'work');
+  scene.begin((journal) => {
+    journal
+      .add({ type: 'frames' })
+      .start()
+      .until(7)
+      .add({ type: 'interrupt', ...journal.ids });
+    journal.add({ type: 'turn_completed', ...journal.ids, result: 'interrupted', cause: 'other' }).stop();
+  });
+  await scene.pass(8);
+  await scene.idle(10 * MINUTES);
+  expect(scene.notices.at(-1)).toMatchObject({ alert: 'CodexTurnFailed', outcome: 'abandoned', turnId: failed.turn });
+  expect(scene.notices.at(-1)!.message).toMatch(/The last failed at [\d:]+: OpenAI answered with a server error/);
 });
 
 test('failures that had no notice are told when they pause, and after that once an hour', async () => {

@@ -29,7 +29,7 @@ test('an acknowledged, quiet model gets no early notice, and its page says that 
   );
   expect(scene.timeline).toEqual(['turn_silent 30']);
   expect(scene.notices[0]!.message).toContain(
-    'may be thinking: OpenAI acknowledged the request, and its last frame came 20 s ago.',
+    'acknowledged, then quiet: the model may be thinking. The last frame came 20 s ago.',
   );
   expect(scene.notices[0]!.message).not.toContain('restart the group');
 });
@@ -41,7 +41,7 @@ test('a warning that could not be sent until the request had been acknowledged d
   await scene.pass(8);
   scene.receiverFails = undefined;
   await scene.pass(10);
-  expect(scene.notices[0]!.message).toContain('The model may be thinking');
+  expect(scene.notices[0]!.message).toContain('the model may be thinking');
   expect(scene.notices[0]!.title).not.toContain('has not acknowledged');
 });
 
@@ -170,15 +170,13 @@ describe('a warning', () => {
     [
       'review_denied',
       (journal) =>
-        journal
-          .start([2])
-          .add({
-            type: 'turn_completed',
-            ...journal.ids,
-            result: 'interrupted',
-            cause: 'other',
-            detail: 'too_many_denials',
-          }),
+        journal.start([2]).add({
+          type: 'turn_completed',
+          ...journal.ids,
+          result: 'interrupted',
+          cause: 'other',
+          detail: 'too_many_denials',
+        }),
       "Codex's reviewer stopped a turn",
     ],
     [

@@ -2,7 +2,7 @@ import { plural, sentence } from '../../../core/explain/wording.js';
 import { alertNamed, ALERTS } from '../../../core/incidents/alerts.js';
 import { failuresIn, hasAnswered, type TurnBrief } from '../../../core/incidents/incident.js';
 import { isFailure } from '../../../core/turns/turn.js';
-import { listWords, restartCommand, spanWords, timeWords } from './phone.js';
+import { advisesRestart, listWords, restartCommand, spanWords, timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
 import { safely } from './waiting.js';
 import { warningWording } from './warning.js';
@@ -31,14 +31,14 @@ export function resetWords({ limit, now }: Scene): string | undefined {
 }
 
 function stepsFor(scene: Scene, turn: TurnBrief): Wording['body'] {
-  const { cause, detail, nanoclaw, inSession, words, groupId } = turn;
+  const { cause, detail, nanoclaw, words, groupId } = turn;
   const step = safely(scene, words.failure?.next);
   if (cause === 'auth' && nanoclaw) return [detail && step, ...SIGN_IN_TO_NANOCLAW];
   if (cause === 'auth') return [step, 'To sign in, run this where Codex runs: codex login'];
   const full = (scene.limit?.usedPercent ?? 0) >= 100 - scene.settings.headroomPercent;
   const reset = cause === 'usage_limit' && !detail && full ? resetWords(scene) : undefined;
   if (reset) return [`${reset} Every turn fails until then, unless you raise it.`];
-  return [step, inSession && /restart the group/i.test(step) && restartCommand(groupId)];
+  return [step, advisesRestart(turn, step) && restartCommand(groupId)];
 }
 
 function taskWords({ tasks }: Scene, { id, byTask }: TurnBrief): string | false {
@@ -48,8 +48,7 @@ function taskWords({ tasks }: Scene, { id, byTask }: TurnBrief): string | false 
 
 function failureWording(scene: Scene, told: TurnBrief): Wording {
   const { incident, news, count, settings, now } = scene;
-  const { latestTurn } = incident;
-  const turn = count > 1 && latestTurn && isFailure(latestTurn.outcome) ? latestTurn : told;
+  const turn = count > 1 ? (incident.latestFailure ?? told) : told;
   const failures = failuresIn(incident);
   const alert = alertNamed(news.alert!);
   const failing = incident.groups.filter((group) => !hasAnswered(group));
@@ -75,11 +74,11 @@ function failureWording(scene: Scene, told: TurnBrief): Wording {
 
 /** How long the incident lasted, and what it cost. */
 function story({ incident, now }: Scene): string {
-  const { beganAt, closedAt, latestTurn, turns } = incident;
+  const { beganAt, closedAt, latestFailure, turns } = incident;
   const failures = failuresIn(incident);
   const lasted = `It lasted ${spanWords(((closedAt ?? now) - beganAt) / 1000)}, from ${timeWords(beganAt, now)}`;
   if (failures === 0) return `${lasted}, and held up ${plural(turns, 'turn')}.`;
-  const why = latestTurn && isFailure(latestTurn.outcome) ? `: ${whyOf(latestTurn)}` : '';
+  const why = latestFailure ? `: ${whyOf(latestFailure)}` : '';
   return `${lasted}, and ${plural(failures, 'turn')} failed${why}.`;
 }
 
@@ -97,9 +96,9 @@ export function recoveryWording(scene: Scene): Wording {
 }
 
 export function lapseWording(scene: Scene): Wording {
-  const { latestTurn, lastTroubleAt, detail } = scene.incident;
+  const { latestFailure, lastTroubleAt, detail } = scene.incident;
   const last = `${detail?.task ? `The task ${detail.task} has not run` : 'No turn has been seen to complete'} since ${timeWords(lastTroubleAt, scene.now)}`;
-  const failure = latestTurn && isFailure(latestTurn.outcome) && `The last one failed: ${whyOf(latestTurn)}.`;
+  const failure = latestFailure && `The last one failed: ${whyOf(latestFailure)}.`;
   return {
     title: `${who(scene)}: closing an incident that has had no more news`,
     body: [`${last}, so the trouble may or may not be over.`, failure],

@@ -1,10 +1,11 @@
+import { oneLine } from '../../../core/explain/wording.js';
 import { isSilence, isTurnTrouble, type TurnBrief } from '../../../core/incidents/incident.js';
-import { REASONS } from '../../../core/messages/entry.js';
+import { needsAction } from '../../../core/messages/entry.js';
 import type { Worded } from '../../../store/outbox.js';
 import type { Message, Notice } from '../notice.js';
 import { clearedWording, conditionWording } from './conditions.js';
 import { correctionWording, endingWording, lapseWording, recoveryWording } from './ending.js';
-import { linkOrCommand, oneLine, shellWord, timeWords } from './phone.js';
+import { linkOrCommand, shellWord, timeWords } from './phone.js';
 import type { Scene, Wording } from './scene.js';
 import { silenceWording, stillSilent } from './silence.js';
 import { waitingLines } from './waiting.js';
@@ -39,10 +40,9 @@ function whoWaits(scene: Scene): string[] {
 }
 
 /** Of an incident of one turn, that turn's count, as its record has it. Of a wider one, that of all its groups. */
-function missingIn({ incident, entries, counts }: Scene, turn: TurnBrief | undefined): number {
-  if (turn && incident.turns === 1)
-    return entries.filter(({ advice, turnId }) => advice !== 'wait' && turnId === turn.id).length;
-  return counts.reduce((sum, { reason, count }) => sum + (REASONS[reason].advice === 'wait' ? 0 : count), 0);
+function missingIn({ incident, counts, entriesOf }: Scene, turn: TurnBrief | undefined): number {
+  if (turn && incident.turns === 1) return entriesOf(turn).filter(needsAction).length;
+  return counts.filter(needsAction).reduce((sum, { count }) => sum + count, 0);
 }
 
 export function noticeOf(scene: Scene, id: string): Notice {

@@ -34,6 +34,11 @@ export function shellWord(word: string): string {
   return /^\w[\w.:@-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** Whether a step should be followed by NanoClaw's command for it. */
+export function advisesRestart({ inSession }: { inSession: boolean }, step: string): boolean {
+  return inSession && /restart the group/i.test(step);
+}
+
 export function restartCommand(groupId: string): string {
   return `ncl groups restart --id ${shellWord(groupId)}`;
 }
@@ -41,9 +46,4 @@ export function restartCommand(groupId: string): string {
 /** A link to loopback leads nowhere from a phone, so the command that shows the same stands in for it. */
 export function linkOrCommand(url: string, command: string): string {
   return isLoopback(new URL(url)) ? command : url;
-}
-
-/** No name from outside may begin a line of its own, or turn the rest of one round. */
-export function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu, ' ');
 }

@@ -14,9 +14,10 @@ export interface Scene {
   count: number;
   /** Its turns that are silent now. */
   silent: TurnBrief[];
-  /** The messages that its groups are owed an answer to: all of them in numbers, and many in detail. */
+  /** The messages that its groups are owed an answer to: all of them in numbers, and the newest in detail. */
   counts: WaitingCount[];
   entries: Entry[];
+  entriesOf: (turn: TurnBrief) => Entry[];
   quotes: Map<Entry, Quote | null>;
   tasks: FailingTask[];
   limit: LimitReading | undefined;

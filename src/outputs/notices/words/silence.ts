@@ -1,20 +1,12 @@
-import { stepForOpenTurn, waitingFor } from '../../../core/explain/waits.js';
+import { requestWords, stepForOpenTurn, waitingFor } from '../../../core/explain/waits.js';
 import { plural } from '../../../core/explain/wording.js';
 import { alertNamed } from '../../../core/incidents/alerts.js';
 import { failuresIn, type TurnBrief } from '../../../core/incidents/incident.js';
-import { restartCommand, spanWords, timeWords } from './phone.js';
+import { advisesRestart, restartCommand, spanWords, timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
 
 function waitWords({ phase, wait, hook }: TurnBrief): string {
   return waitingFor({ phase, subagentPhase: phase === wait ? null : wait, hook });
-}
-
-/** A dead stream and a thinking model look alike once the request has been acknowledged. */
-function requestWords({ acknowledged, lastFrameSeconds }: TurnBrief): string | false {
-  if (acknowledged === null) return false;
-  if (!acknowledged) return 'OpenAI has not acknowledged the request, so the connection is most likely dead.';
-  const frame = lastFrameSeconds === null ? '' : `, and its last frame came ${spanWords(lastFrameSeconds)} ago`;
-  return `The model may be thinking: OpenAI acknowledged the request${frame}.`;
 }
 
 /** The command, after what it can cost. */
@@ -51,9 +43,11 @@ export function silenceWording(scene: Scene): Wording {
   return {
     title,
     body: [
-      news.kind === 'unacknowledged' && !overtaken ? 'The connection is most likely dead.' : requestWords(turn),
+      news.kind === 'unacknowledged' && !overtaken
+        ? 'The connection is most likely dead.'
+        : requestWords(turn, spanWords),
       step,
-      ...(turn.inSession && /restart the group/i.test(step) ? restartLines(turn) : []),
+      ...(advisesRestart(turn, step) ? restartLines(turn) : []),
       `Silent for ${silence}.${turn.secondsLeft === null ? '' : ` ${timer} ${spanWords(turn.secondsLeft)}.`}`,
       others > 0 && `${plural(others, 'other turn is', 'other turns are')} silent too.`,
       failures > 0 && `${plural(failures, 'turn has', 'turns have')} failed since ${timeWords(incident.beganAt, now)}.`,

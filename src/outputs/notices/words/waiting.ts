@@ -1,5 +1,5 @@
 import { plural } from '../../../core/explain/wording.js';
-import type { Entry } from '../../../core/messages/entry.js';
+import { needsAction, REASONS, type Entry } from '../../../core/messages/entry.js';
 import { entryWords } from '../../../core/messages/words.js';
 import { listWords, spanWords, timeWords } from './phone.js';
 import type { Scene } from './scene.js';
@@ -9,7 +9,10 @@ import type { Scene } from './scene.js';
 const MAX_LINES = 5;
 const MAX_QUOTES = 5;
 
-/** Messages that one sentence can speak of. Those that someone must act on come first. If room is short, the oldest are left out. */
+/**
+ * Sorts the messages into sets that one sentence can speak of. Those that someone must act on come first. If room is
+ * short, the oldest are left out.
+ */
 function alike(entries: Entry[]): Entry[][] {
   const sets = new Map<string, Entry[]>();
   for (const entry of entries) {
@@ -17,7 +20,7 @@ function alike(entries: Entry[]): Entry[][] {
     if (!sets.has(key)) sets.set(key, []);
     sets.get(key)!.push(entry);
   }
-  const urgency = ([first]: Entry[]): number => (first!.advice === 'wait' ? 0 : 1);
+  const urgency = ([first]: Entry[]): number => Number(needsAction(first!));
   return [...sets.values()]
     .sort((a, b) => urgency(b) - urgency(a) || b.at(-1)!.sentAt - a.at(-1)!.sentAt)
     .slice(0, MAX_LINES)
@@ -54,8 +57,8 @@ export function waitingLines(scene: Scene): string[] {
 }
 
 /** Beside a message that may have been acted on, even a general "try again" would be advice to repeat the work. */
-export function safely({ entries }: Scene, step: string = ''): string {
-  if (!entries.some(({ advice }) => advice === 'check_first')) return step;
+export function safely({ counts }: Scene, step: string = ''): string {
+  if (!counts.some(({ reason }) => REASONS[reason].advice === 'check_first')) return step;
   return step
     .split(/(?<=\.) /)
     .filter((part) => !/^(try|ask) again/i.test(part))

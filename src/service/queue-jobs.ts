@@ -11,6 +11,7 @@ import type { NanoClaw } from '../nanoclaw/tree.js';
 import type { Database } from '../store/database.js';
 import { Queues } from '../store/messages/queues.js';
 import type { BlindGroup } from './blindness.js';
+import type { Job } from './job.js';
 
 /** A reader that cannot keep up must not hold back the notices for longer. */
 const CATCH_UP_WITHIN_MS = 15_000;
@@ -18,7 +19,7 @@ const CATCH_UP_WITHIN_MS = 15_000;
 const CHECK_TASKS_EVERY_MS = 120_000;
 
 /** The jobs that follow NanoClaw's queues. */
-export class QueueReading {
+export class QueueJobs {
   readonly quote: Quoter;
   private readonly readers: Record<Lane | 'quotes', QueueReader>;
   private readonly queues: Queues;
@@ -50,7 +51,7 @@ export class QueueReading {
     return this.readUp || this.nanoclaws.length === 0 || this.clock.monotonic() - this.startedAt > CATCH_UP_WITHIN_MS;
   }
 
-  get jobs(): Record<string, () => number | Promise<number>> {
+  get jobs(): Record<string, Job> {
     if (this.nanoclaws.length === 0) return {};
     return { queues: () => this.step(), 'slow queues': () => this.stepSlow(), tasks: () => this.checkTasks() };
   }
