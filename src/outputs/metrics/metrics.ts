@@ -26,7 +26,7 @@ export class Metrics {
   private readingSince: number | undefined;
 
   constructor(
-    database: Database,
+    private readonly database: Database,
     private readonly clock: Clock,
   ) {
     this.totals = new Totals(database);
@@ -51,7 +51,8 @@ export class Metrics {
     this.readingSince = more ? (this.readingSince ?? now) : undefined;
     if (this.readingSince !== undefined && now - this.readingSince < LONGEST_HISTORY_READ_MS) return;
     this.readingSince = undefined;
-    this.series.historyIsRead();
+    // If this were rolled back, as on a full disk, the group's totals would stay off the page until there was room.
+    if (this.series.historyIsRead()) this.database.commitSoon();
   }
 
   save(): void {

@@ -61,9 +61,11 @@ export class Series {
     });
   }
 
-  /** Call it when no journal waits to be read. No group is new after that. */
-  historyIsRead(): void {
-    for (const id of this.places) if (!this.totals.get(KNOWN_GROUP, [id])) this.totals.set(KNOWN_GROUP, [id], 1);
+  /** Call it when no journal waits to be read. No group is new after that. Returns whether one was. */
+  historyIsRead(): boolean {
+    const fresh = [...this.places].filter((id) => !this.totals.get(KNOWN_GROUP, [id]));
+    for (const id of fresh) this.totals.set(KNOWN_GROUP, [id], 1);
+    return fresh.length > 0;
   }
 
   /** Here and in `exemplar` and `seen`, a group is given by its place. */
