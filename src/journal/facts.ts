@@ -133,7 +133,7 @@ export const FACT_FIELDS = {
   rerouted: { ...inTurn, model: Optional(name) },
   mcp_server: { thread: Optional(name), server: Optional(name), status: Type.Enum(MCP_STATUSES) },
   code_mode_unavailable: { thread: Optional(name) },
-  subagent: { ...inTurn, child: name },
+  subagent: { ...inTurn, child: name, model: Optional(name) },
   client_asked: { thread: name, request: count },
   error: { ...inTurn, ...reason, willRetry: flag, number: Optional(count) },
   fallback_warning: { thread: name, ...reason },

@@ -55,7 +55,9 @@ export class Items {
     if (!started && isMessage(item))
       recorder.record({ type: 'message', thread, turn, phase: oneOf(MESSAGE_PHASES, item.phase) });
     const children = this.childrenOf(item);
-    for (const child of children) recorder.record({ type: 'subagent', thread, turn, child });
+    // A spawn's model is the caller's own argument, until Codex has found it in its list and spawned the sub-agent.
+    const model = item.tool === 'spawnAgent' && item.status === 'completed' ? name(item.model) : undefined;
+    for (const child of children) recorder.record({ type: 'subagent', thread, turn, child, model });
     const kind = kindOf(item);
     if (!kind) return;
     const about = { thread, turn, item: this.ids.of(item.id) };

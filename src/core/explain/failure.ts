@@ -102,9 +102,11 @@ function silenceWords(record: TurnRecord): Words {
     return { what: 'Codex had not ended it', next: 'The next message resumes the thread.' };
   const known = FAILED_WHILE_WAITING[record.subagentPhase ?? record.phase ?? 'model'];
   if (known) return known;
-  const { what, next } = CAUSE_WORDS.silence;
   if (record.acknowledged === null)
-    return { what: record.subagentPhase ? 'its sub-agent got nothing from the model' : what, next };
+    return {
+      what: record.subagentPhase ? 'its sub-agent got nothing from the model' : 'nothing shows why it went silent',
+      next: CAUSE_WORDS.disconnected.next,
+    };
   return record.acknowledged
     ? {
         what: 'the model was either still thinking, or its stream had died',

@@ -36,7 +36,7 @@ export function stepWhileSilent(phase: Phase): string {
     case 'client':
       return 'Codex is waiting for an approval or other reply. Answer it, or restart the group.';
     case 'startup':
-      return 'Check that the MCP servers start, or restart the group.';
+      return 'Check that the MCP servers start and that no other Codex holds its home folder, or restart the group.';
     case 'hook':
       return 'A hook has not returned, and the connection is not at fault. Check that hook, and give it a timeout.';
     case 'review':
@@ -55,7 +55,7 @@ export function stepForOpenTurn(
   record: Pick<TurnRecord, 'phase' | 'subagentPhase' | 'finalAnswerCame' | 'acknowledged'>,
 ): string {
   const phase = record.subagentPhase ?? record.phase ?? 'model';
-  if (phase === 'tool' && record.finalAnswerCame)
+  if (record.finalAnswerCame && (record.phase === 'tool' || record.phase === 'model'))
     return 'The answer is complete, but Codex has not ended the turn. Do not repeat the prompt: the work is done.';
   if (!record.acknowledged) return stepWhileSilent(phase);
   return 'Wait: a restart would throw away whatever the model has done so far. Codex retries by itself if the stream is dead.';

@@ -89,8 +89,9 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
     next: `Check that Codex is installed, and that required MCP servers start. ${CODEX_OWN_WORDS}`,
   },
   silence: {
-    what: 'nothing shows why it went silent',
-    next: `The next message resumes the thread. ${CHECK_UPSTREAM} and any proxy on the way.`,
+    // What it waited for says more, and `failureWords` has that.
+    what: 'it went silent, with no error',
+    next: 'Its record says what it was waiting for: the model, a tool, or something else.',
   },
   busy: {
     what: 'it was still working when its time ran out',

@@ -25,9 +25,11 @@ export function reportPeriod(asked: Partial<Period>, now: number): Period {
   const nearest = (time: number): number => Math.round(time / span) * span;
   const [earlier, later] =
     span === HOUR_MS ? [floorTo(span, start), ceilTo(span, end)] : [nearest(start), nearest(end)];
-  // A period that ends now takes in the hour or day that has begun. If it was given as an age, it keeps its length.
+  // A period that ends now takes in the hour or day that has begun. An age of a day or more keeps its length.
+  // A shorter one could not: a minute past the hour, "the last hour" would be that one minute.
+  const keepsLength = end === now && end - start >= DAY_MS && (end - start) % span === 0;
   const until = end === now ? floorTo(span, now) + span : later;
-  const since = end === now && (end - start) % span === 0 ? until - (end - start) : earlier;
+  const since = keepsLength ? until - (end - start) : earlier;
   return { since: Math.min(since, until - span), until };
 }
 

@@ -85,7 +85,7 @@ export function applyToOpenTurn(run: Run, fact: TurnFact): void {
     case 'client_asked':
       return holdChanged(run, turn, fact);
     case 'subagent':
-      return subagentNamed(run, turn, fact.child);
+      return subagentNamed(run, turn, fact);
     case 'rerouted':
       warn(run, turn, 'rerouted', turn.model && turn.model !== fact.model ? [turn.model] : []);
       turn.model = fact.model;

@@ -1,3 +1,4 @@
+import type { FactOf } from '../../journal/facts.js';
 import { latestTurnOn, openTurn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
 import { endOf, isOpen, type Turn } from './turn.js';
 
@@ -27,12 +28,18 @@ export function openSubagent(run: Run, threadId: string): Turn | undefined {
   return turn;
 }
 
-export function subagentNamed(run: Run, parent: Turn, childThread: string): void {
+export function subagentNamed(run: Run, parent: Turn, { child: childThread, model }: FactOf<'subagent'>): void {
   const thread = threadOf(run, childThread);
-  if (thread.ownedByClient || thread.parent === parent.serial) return;
+  if (thread.ownedByClient) return;
+  const child = latestTurnOn(run, childThread);
+  if (model) thread.model = model;
+  if (model && child && isOpen(child)) {
+    child.model = model;
+    touch(run, child);
+  }
+  if (thread.parent === parent.serial) return;
   const firstLink = thread.parent === undefined;
   thread.parent = parent.serial;
-  const child = latestTurnOn(run, childThread);
   if (!child?.parent || !isOpen(child)) return;
   const guessed = turnAt(run, child.parent.serial);
   if (firstLink || (guessed && endOf(guessed))) adopt(run, parent, child);

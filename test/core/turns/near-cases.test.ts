@@ -78,7 +78,33 @@ test('a second reroute to the same model does not name it as the one that was as
   expect(script.record.warningNames).toEqual({ rerouted: ['gpt-5.5'] });
 });
 
+describe("a sub-agent's tokens count under its own model", () => {
+  const spawned = (s: Script) => s.add('subagent', { child: 'S', model: 'gpt-5.4-mini' });
+  const began = (s: Script) => s.add('turn_started', { thread: 'S', turn: 'SA' });
+
+  test.each([
+    ['if it is named first', () => began(spawned(started()))],
+    ['if it begins first', () => spawned(began(started()))],
+  ])('%s', (_, script) => {
+    expect(script().records.map(({ model }) => model)).toEqual(['gpt-5.5', 'gpt-5.4-mini']);
+  });
+
+  test('which the shim takes only from a spawn that Codex has carried out', () => {
+    const spawn = (status: string, model: string) => {
+      const item = { type: 'collabAgentToolCall', tool: 'spawnAgent', id: 'c', status, model, receiverThreadIds: ['S'] };
+      const method = status === 'inProgress' ? 'item/started' : 'item/completed';
+      return { t: 0, ch: 'stdout', data: JSON.stringify({ method, params: { threadId: 'T', turnId: 'A', item } }) };
+    };
+    const facts = factsOf([spawn('inProgress', 'MARK_A'), spawn('failed', 'MARK_B'), spawn('completed', 'gpt-5.2')]);
+    expect(facts.flatMap((fact) => (fact.type === 'subagent' && fact.model) || [])).toEqual(['gpt-5.2']);
+  });
+});
+
 describe('the words', () => {
+  test('for a final answer whose stream stays open do not advise a restart', () => {
+    expect(diagnose(started().say('final_answer').wait(400).record).nextStep).toMatch(/^The answer is complete/);
+  });
+
   test("for a sub-agent's silent model name that wait", () => {
     const words = wordsOf(new Script({ frames: false }).start().awaitSubagent().wait(600).timeOut());
     expect(words).toContain('its sub-agent got nothing from the model');
