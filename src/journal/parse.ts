@@ -7,7 +7,7 @@ const VALIDATORS = new Map(
   Object.entries(FACT_FIELDS).map(([type, fields]) => [type, Compile(Type.Object({ ...STAMP, ...fields }))]),
 );
 
-export const MAX_LINE_BYTES = 16 * 1024;
+const MAX_LINE_BYTES = 16 * 1024;
 const SHORTEST_FACT = '{"type":"log","n":0,"wall":0,"mono":0}'.length;
 
 /** The fact on a journal line, or undefined if it is not one. Fields outside the allow-list are never read. */

@@ -1,7 +1,8 @@
 import type { Clock } from '../clock.js';
 import type { RunEvent } from '../core/turns/events.js';
 import { applyClockFact, applyFact, isLive, type ClockFact } from '../core/turns/fold.js';
-import { openTurns, startRun, weightOf } from '../core/turns/run.js';
+import { weightOf } from '../core/turns/limits.js';
+import { openTurns, startRun } from '../core/turns/run.js';
 import type { OpenTurn, Source } from '../core/turns/source.js';
 import type { AwakeClock } from '../ingest/awake-clock.js';
 import { hidesTurns, type WatchedFile } from '../ingest/entries.js';

@@ -33,7 +33,10 @@ export class Acknowledgements {
     if (this.frames === 'unknown') this.frames = 'expected';
   }
 
-  /** A process whose socket is dead from the start never sees a frame, so by its first real wait the filter must do. */
+  /**
+   * A process whose socket is dead from the start never logs a frame. So once a real request leaves, the filter being
+   * in force is taken as proof enough that frames would show.
+   */
   aboutToWait(thread: string): void {
     if (this.frames === 'expected' && !this.warming.has(thread)) this.announce();
   }

@@ -29,7 +29,7 @@ export function requestWords(
 const AFTER_A_RESTART = 'Afterwards, "turnwatch waiting" says what is safe to repeat.';
 
 /** What to do while a turn is silent. For a sub-agent, give what that one waits for. */
-export function stepWhileSilent(phase: Phase): string {
+function stepWhileSilent(phase: Phase): string {
   switch (phase) {
     case 'tool':
       return 'A tool is running without output, and the connection is not at fault. Wait, unless the tool should have finished.';

@@ -1,5 +1,6 @@
 import {
   endOf,
+  hasWarning,
   isFailure,
   isTool,
   wallTimeOf,
@@ -7,7 +8,6 @@ import {
   type Input,
   type Steer,
   type Turn,
-  type WarningKind,
 } from '../turns/turn.js';
 import type { Activity, Delivery } from './evidence.js';
 import type { TaskTurn } from './tasks.js';
@@ -16,8 +16,6 @@ import type { TaskTurn } from './tasks.js';
 
 /** `id` names the message within its chat: by NanoClaw's number, or else by its turn and its place there. */
 export type NamedDelivery = Delivery & { id: string };
-
-const hasWarning = (turn: Turn, kind: WarningKind): boolean => turn.warnings.some((warning) => warning.kind === kind);
 
 /** Someone who interrupts a turn that is stalled or failing is giving up on it, and still wants an answer. */
 function wasHealthy(turn: Turn): boolean {

@@ -14,7 +14,7 @@ export interface Period {
 }
 
 export const floorTo = (span: number, time: number): number => Math.floor(time / span) * span;
-export const ceilTo = (span: number, time: number): number => Math.ceil(time / span) * span;
+const ceilTo = (span: number, time: number): number => Math.ceil(time / span) * span;
 
 /** The nearest period that the rollups can answer for: whole hours, or whole days in UTC if it is long. */
 export function reportPeriod(asked: Partial<Period>, now: number): Period {

@@ -1,6 +1,6 @@
 import { messageCount } from '../messages/entry.js';
 import { sendAgainAmong } from '../messages/send-again.js';
-import { endOf, isFailure, transportOf, type Turn } from '../turns/turn.js';
+import { endOf, hasWarning, isFailure, transportOf, type Turn } from '../turns/turn.js';
 import { packTurn } from './measures.js';
 import type { Dimension } from './report.js';
 import { timeSpent } from './time-spent.js';
@@ -23,8 +23,7 @@ export function sampleOf(turn: Turn, groupId: string): Sample | undefined {
   const allAnswered = prompt.fate === 'answered' && steers.every(({ fate }) => fate === 'answered');
   const owed = own && !allAnswered ? sendAgainAmong([turn]).get(turn)! : [];
   const answered = prompt.fate === 'answered';
-  const calledOff =
-    end.outcome === 'interrupted' && !answered && !turn.warnings.some(({ kind }) => kind === 'review_denied');
+  const calledOff = end.outcome === 'interrupted' && !answered && !hasWarning(turn, 'review_denied');
   const counts = {
     turns: own,
     asked: own * Number(prompt.fate !== 'none' && !calledOff),

@@ -52,7 +52,7 @@ function finish(run: Run, turn: Turn, ending: Ending, stage: 'ended' | 'vanished
   turn.life = { stage, ending };
   touch(run, turn);
   decidePrompt(run, turn, ending);
-  // A start-up that has failed can still be saved by the client's next step, so its error is given only now.
+  // The client can answer a refused resume with a new thread. So a start-up's error counts only once it has ended.
   if (turn.kind === 'startup' && turn.firstError && !turn.scratch.revived)
     emit(run, turn, { type: 'first_error', source: turn.firstError.source }, turn.firstError.at);
   if (outcome === 'timeout' || outcome === 'crashed')
@@ -81,7 +81,8 @@ export function endNow(run: Run, turn: Turn, verdict: Verdict): void {
 export function turnCompleted(run: Run, turn: Turn, fact: FactOf<'turn_completed'>): void {
   const { result, detail } = fact;
   const expected = stoppingAs(turn)?.outcome;
-  // Codex's last word can still be in the pipe when it exits. Once the client has stopped it, only success counts.
+  // `turn/completed` can be read after Codex's exit, and then it was no crash. It can also be read after the client
+  // has stopped Codex, and then it overrules that ending only if the turn succeeded.
   if (expected === 'crashed' || (expected === 'abandoned' && result === 'completed')) turn.life = { stage: 'running' };
   if (result === 'failed' && !turn.scratch.fatal && isRunning(turn))
     errorReported(run, turn, { ...fact, willRetry: false });

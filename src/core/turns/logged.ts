@@ -52,7 +52,7 @@ function isOwedLines({ faults, scratch: { started, tokenSums } }: Turn): boolean
   return started === true && (unloggedFault || unloggedResponse);
 }
 
-/** The log keeps its own order. So until it has caught up with the turn that has just ended, it is about that one. */
+/** The turn that a log line is about. If the log has yet to catch up with a turn that has just ended, it is that one. */
 function turnLoggedOn(run: Run, thread: string): Turn | undefined {
   const previous = turnAt(run, run.threads.get(thread)?.previous);
   const justEnded = previous && run.state.mono - (endOf(previous)?.at ?? -Infinity) <= LOG_LAG_MS;

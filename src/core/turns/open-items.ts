@@ -1,5 +1,6 @@
 import type { ToolResult } from './events.js';
-import { addEntry, emit, type Run } from './run.js';
+import { addEntry } from './limits.js';
+import { emit, type Run } from './run.js';
 import { isTool, type Item, type Turn } from './turn.js';
 
 /** The items of a failed attempt never complete. Past this many open ones, the oldest is given up on. */

@@ -51,7 +51,7 @@ function isAnswered(run: Run, turn: Turn, input: Input, outcome: Outcome): boole
 /** The fate of a prompt or steer, now that its turn has ended. */
 export function fateOf(run: Run, turn: Turn, input: Input, outcome: Outcome): Fate {
   if (isAnswered(run, turn, input, outcome)) return 'answered';
-  // Format 1 took an echo as proof for the prompt alone. But a gap can hide the answer as well as the echo.
+  // A gap can hide an echo or an answer. In format 1, a prompt that was echoed kept its fate despite a gap.
   if (turn.gap && (hasEvidence(run) || input !== turn.prompt || !input.echoed)) return 'unknown';
   if (input.echoed || (input.reply && hasEvidence(run))) return 'unanswered';
   return input.held && !turn.scratch.interruptAsked ? 'requeued' : 'lost';

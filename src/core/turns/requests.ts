@@ -1,7 +1,8 @@
 import type { FactOf } from '../../journal/facts.js';
 import { endSafetyCheck, endStaleHolds } from './holds.js';
 import { lastLoggedFault } from './retries.js';
-import { addEntry, emit, hasEvidence, LOG_LAG_MS, openTurns, touch, type Run } from './run.js';
+import { addEntry } from './limits.js';
+import { emit, hasEvidence, LOG_LAG_MS, openTurns, touch, type Run } from './run.js';
 import { madeProgress } from './silence.js';
 import { tokensReported } from './tokens.js';
 import { isOpen, type Attempt, type Turn } from './turn.js';
@@ -23,7 +24,7 @@ function beginAttempt(run: Run, turn: Turn, attempt: Attempt): void {
   if (previous) previous.end ??= attempt.start;
   // A request that follows a completed response carries the results of its tools.
   if (previous?.tokens) loggedProgress(run, turn, attempt.start);
-  // A retry or a reconnect that is no better goes on with the same wait for an acknowledgement.
+  // If the request before was never acknowledged either, the wait for an acknowledgement counts from that one.
   const stillDead = previous?.acknowledged === null && !previous.tokens && (!fault || fault.cause === 'idle_timeout');
   if (!stillDead) turn.scratch.unacknowledgedSince = attempt.start;
   turn.scratch.backToModel = true;

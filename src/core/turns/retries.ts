@@ -1,6 +1,7 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import type { Cause } from '../../journal/format.js';
-import { addEntry, emit, hasEvidence, touch, type Run } from './run.js';
+import { addEntry } from './limits.js';
+import { emit, hasEvidence, touch, type Run } from './run.js';
 import { endSafetyCheck } from './holds.js';
 import { confirmStall } from './silence.js';
 import { endOf, isOpen, type ErrorSource, type Fault, type Turn } from './turn.js';
@@ -13,7 +14,10 @@ import { withWaitingAncestors } from './wait.js';
 const REPORTS_WITHIN_MS = 1000;
 const VAGUE = new Set<Cause>(['other', 'disconnected']);
 
-/** A turn's end settles its retries early. Their late reports must still find them, or they would count again. */
+/**
+ * Whether a report can still join this fault. One that was settled only because its turn ended has its `settledAt`
+ * after that end, and still takes reports: a late one would otherwise count as a second fault.
+ */
 function takesReports(turn: Turn, { settledAt }: Fault): boolean {
   return settledAt === undefined || settledAt > (endOf(turn)?.at ?? Infinity);
 }

@@ -1,15 +1,12 @@
 import type { FactOf } from '../../journal/facts.js';
 import type { Detail, RescueKind } from '../../journal/format.js';
 import type { RunEvent, TurnChange } from './events.js';
-import { derivedId } from './ids.js';
+import { addEntry } from './limits.js';
 import { isOpen, wallTimeOf, type Steer, type Turn } from './turn.js';
 
 /** Codex's log and its stdout are never further apart than this. */
 export const LOG_LAG_MS = 1000;
-const MAX_ENTRIES_PER_TURN = 20_000;
 const MAX_IDLE_THREADS = 512;
-/** A turn with nothing in it takes about as much memory as this many entries. */
-const TURN_WEIGHT = 50;
 
 export interface Thread {
   /** The serials of its latest turn, and of the one before. */
@@ -169,84 +166,8 @@ export function changeOpenTurns(run: Run, change: (turn: Turn) => void): void {
   }
 }
 
-export function openTurn(run: Run, kind: Turn['kind'], threadId: string | null, start: number): Turn | undefined {
-  if (run.room < TURN_WEIGHT) {
-    run.refused++;
-    return undefined;
-  }
-  run.room -= TURN_WEIGHT;
-  const { state } = run;
-  const serial = ++state.serials;
-  const thread = threadId === null ? {} : threadOf(run, threadId);
-  thread.previous = thread.turn;
-  thread.turn = serial;
-  const turn: Turn = {
-    serial,
-    id: derivedId(state.id, serial),
-    kind,
-    group: state.group,
-    threadId,
-    startedBy: 'client',
-    nanoclaw: state.nanoclaw,
-    model: thread.model,
-    codexVersion: state.codexVersion,
-    logAvailable: state.logAvailable,
-    timeoutMs: state.turnTimeoutMs,
-    stallAfterMs: state.stallAfterMs,
-    deadline: start + state.turnTimeoutMs,
-    rescue: state.rescueRules && { rules: state.rescueRules },
-    life: { stage: 'provisional' },
-    wait: { phase: 'startup', since: start },
-    startedAt: Math.max(0, state.wall - (state.mono - start)),
-    start,
-    lastProgress: start,
-    longestSilence: 0,
-    prompt: { fate: 'pending', messages: [] },
-    steers: [],
-    attempts: [],
-    faults: [],
-    items: [],
-    stalls: [],
-    warnings: [],
-    rescues: [],
-    tokens: { input: 0, output: 0, cached: 0, reasoning: 0 },
-    scratch: { openItems: [], weight: 0 },
-  };
-  run.turns.set(serial, turn);
-  touch(run, turn);
-  emit(run, turn, { type: 'turn_began' }, start);
-  return turn;
-}
-
-/** An entry with a list in it weighs by the list's length. */
-function weightOfEntry({ waitsFor = [], messages = [] }: { waitsFor?: string[]; messages?: number[] }): number {
-  return 1 + waitsFor.length + Math.floor(messages.length / 10);
-}
-
-/** Adds to one of a turn's lists, unless the turn or its group has outgrown the limits. */
-export function addEntry<T extends object>(run: Run, turn: Turn, entries: T[], entry: T): T | undefined {
-  const weight = weightOfEntry(entry);
-  if (run.room < weight || turn.scratch.weight + weight > MAX_ENTRIES_PER_TURN) {
-    run.refused++;
-    turn.truncated = true;
-    return undefined;
-  }
-  run.room -= weight;
-  turn.scratch.weight += weight;
-  entries.push(entry);
-  return entry;
-}
-
 export function noteRescue(run: Run, turn: Turn, kind: RescueKind, at: number = run.state.mono): void {
   const rescue = addEntry(run, turn, turn.rescues, { kind, at });
   touch(run, turn);
   if (rescue) emit(run, turn, { type: 'rescued', rescue }, at);
-}
-
-/** A measure of the memory that the run holds. */
-export function weightOf(run: Run): number {
-  let weight = run.threads.size;
-  for (const steer of run.state.queue) weight += weightOfEntry(steer);
-  for (const turn of run.turns.values()) weight += TURN_WEIGHT + turn.scratch.weight;
-  return weight;
 }

@@ -1,4 +1,5 @@
-import { addEntry, emit, touch, type Run } from './run.js';
+import { addEntry } from './limits.js';
+import { emit, touch, type Run } from './run.js';
 import { isAcknowledged, isRunning, isWaiting, lastMoment, underlyingPhase, type Stall, type Turn } from './turn.js';
 import { mainPhase, withWaitingAncestors } from './wait.js';
 

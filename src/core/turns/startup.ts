@@ -1,7 +1,8 @@
 import type { FactOf, Reason } from '../../journal/facts.js';
 import { codexExited } from './ending.js';
 import { isReconnecting } from './rescues.js';
-import { emit, openTurn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
+import { openTurn } from './new-turn.js';
+import { emit, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
 import { madeProgress } from './silence.js';
 import { becomeLatest } from './steers.js';
 import { endingOf, isRunning, type Turn } from './turn.js';
@@ -77,7 +78,7 @@ export function startupAnswered(run: Run, { ok, request, thread, model, cause, d
   if (ok || state.stopped) return;
   state.resumeRefused ||= turn?.scratch.resume;
   const failed = turn ?? startupBegan(run);
-  // These two have a remedy of their own, whenever they happen.
+  // These two causes have a remedy of their own. Any other refusal is just a failed start-up.
   const named = cause === 'auth' || cause === 'thread_missing' ? cause : 'startup';
   if (failed) startupFailed(run, failed, 'notification', { cause: named, detail });
 }

@@ -1,6 +1,7 @@
 import type { FactOf } from '../../journal/facts.js';
 import { fateOf } from './replies.js';
-import { addEntry, emit, noteRescue, touch, turnAt, type Run } from './run.js';
+import { addEntry } from './limits.js';
+import { emit, noteRescue, touch, turnAt, type Run } from './run.js';
 import { endOf, isOpen, isWaiting, type Steer, type Turn } from './turn.js';
 
 const MAX_QUEUED = 1000;

@@ -1,5 +1,6 @@
 import type { FactOf } from '../../journal/facts.js';
-import { latestTurnOn, openTurn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
+import { openTurn } from './new-turn.js';
+import { latestTurnOn, openTurns, threadOf, touch, turnAt, type Run } from './run.js';
 import { endOf, isOpen, type Turn } from './turn.js';
 
 /** Ten times Codex's default. Following who waits for whom costs more than linear time, so this must stay small. */

@@ -1,12 +1,8 @@
 import { hasFinished, inputsHeard } from './replies.js';
 import { emit, hasEvidence, touch, turnAt, type Run } from './run.js';
-import { isOpen, isRunning, workFollowed, type Ending, type Turn, type WarningKind } from './turn.js';
+import { hasWarning, isOpen, isRunning, workFollowed, type Ending, type Turn, type WarningKind } from './turn.js';
 
 const MAX_NAMES = 16;
-
-export function hasWarning(turn: Turn, kind: WarningKind): boolean {
-  return turn.warnings.some((warning) => warning.kind === kind);
-}
 
 /** A turn has each warning once. A repeat only adds to its names. */
 export function warn(run: Run, turn: Turn, kind: WarningKind, names: string[] = []): void {

@@ -29,7 +29,7 @@ export interface Runtime {
   killCodexAppServer(server: Server, ...rest: unknown[]): unknown;
 }
 
-export const RUNTIME_CALLS = [
+const RUNTIME_CALLS = [
   'spawnCodexAppServer',
   'attachCodexAutoApproval',
   'initializeCodexAppServer',

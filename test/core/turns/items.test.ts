@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { weightOf } from '../../../src/core/turns/run.js';
+import { weightOf } from '../../../src/core/turns/limits.js';
 import { Script, TOKENS } from '../../support/script.js';
 
 const started = () => new Script().start();

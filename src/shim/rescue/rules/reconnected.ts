@@ -50,7 +50,8 @@ export function reconnected(scope: Scope, ackTimeoutMs: number): Rule {
     if (sight.requestMayBeAnothers) return false;
     if (reconnects >= MOST_RECONNECTS || [...unechoed.values()].includes(undefined)) return false;
     if ([...sight.openItems.values()].includes('compaction')) return false;
-    // Codex's own retry is still to come before NanoClaw's timer, and a new request's would be too late.
+    // Codex retries a silent request after 300 s. If that retry would still come before NanoClaw's timer, and the retry
+    // of a new request would not, a reconnect could make the turn end worse.
     const lastChance = (machine.deadline ?? Infinity) - CODEX_IDLE_TIMEOUT_MS;
     if (since < lastChance && lastChance < performance.now()) return false;
     const killWouldEndWork = [...sight.openItems.values()].includes('command') || sight.busyThreads.size > 1;
