@@ -30,6 +30,15 @@ test("usage that trails the next response does not turn a tool's wait into the m
   expect(script.wait(600).timeOut().record).toMatchObject({ phase: 'tool', stalls: [{ phase: 'tool' }] });
 });
 
+test.each([
+  ['hides no MCP call that hangs', { kind: 'mcp', name: 'notes.search' }, 'silence'],
+  ['is progress while the model polls it', { kind: 'command', name: 'write_stdin' }, 'busy'],
+] as const)('a command that prints in the background %s', (_, tool, cause) => {
+  const script = started().command().respond().wait(1).request().respond();
+  script.add('tool_called', { item: 'c2', ...tool }).wait(599, (s) => s.toolOutput());
+  expect(script.timeOut().record).toMatchObject({ phase: 'tool', cause });
+});
+
 describe('commentary', () => {
   test('alone is no answer, although it went out', () => {
     const script = started().say('commentary').add('hook_started', STOP_HOOK).complete();
@@ -91,7 +100,14 @@ describe("a sub-agent's tokens count under its own model", () => {
 
   test('which the shim takes only from a spawn that Codex has carried out', () => {
     const spawn = (status: string, model: string) => {
-      const item = { type: 'collabAgentToolCall', tool: 'spawnAgent', id: 'c', status, model, receiverThreadIds: ['S'] };
+      const item = {
+        type: 'collabAgentToolCall',
+        tool: 'spawnAgent',
+        id: 'c',
+        status,
+        model,
+        receiverThreadIds: ['S'],
+      };
       const method = status === 'inProgress' ? 'item/started' : 'item/completed';
       return { t: 0, ch: 'stdout', data: JSON.stringify({ method, params: { threadId: 'T', turnId: 'A', item } }) };
     };
