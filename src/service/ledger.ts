@@ -1,6 +1,7 @@
 import type { Clock } from '../clock.js';
+import { activityOf } from '../core/messages/deliveries.js';
 import type { RunEvent } from '../core/turns/events.js';
-import type { Source } from '../core/turns/source.js';
+import type { OpenTurn, Source } from '../core/turns/source.js';
 import type { Turn } from '../core/turns/turn.js';
 import type { Database } from '../store/database.js';
 import { assessOverdue } from '../store/messages/assess.js';
@@ -25,6 +26,7 @@ const TELLING = new Set<RunEvent['type']>([
 export class Ledger implements Consumer {
   readonly name = 'messages';
   private readonly changed = new Map<Turn, ChangedTurn>();
+  private readonly atWork = new WeakSet<Turn>();
 
   constructor(
     private readonly database: Database,
@@ -38,7 +40,13 @@ export class Ledger implements Consumer {
       this.changed.set(turn, { turn, source, isNew: type === 'turn_began' });
   }
 
-  watch(): void {
+  watch(open: OpenTurn[]): void {
+    // No event marks the start of a turn's work. From then on, an earlier message is no longer safe to repeat.
+    for (const { turn, source } of open) {
+      if (this.atWork.has(turn) || !activityOf(turn)) continue;
+      this.atWork.add(turn);
+      recordTurns(this.database, [{ turn, source, isNew: false }], this.clock.wall());
+    }
     if (assessOverdue(this.database, this.clock.wall())) this.database.showSoon();
   }
 

@@ -133,7 +133,7 @@ export class Service {
   /** The groups whose turns cannot be seen now. It reads nothing from the store. */
   blindGroups(): BlindGroup[] {
     const blind = [...this.queues.blind, ...this.coverage.blind, ...blindedByRefusals(this.pipeline.tailer)];
-    // A refusal can be why no journal is found, so it has the last word.
+    // A group keeps the last reason in that list. Refusals come last, since one can be why no journal is found.
     return [...new Map(blind.map((group) => [group.groupId, group])).values()];
   }
 

@@ -73,6 +73,28 @@ test('the record, the API and the metrics give one count, with the times at whic
   expect(JSON.stringify([treeOf(bot.data), bot.logged, bot.sent])).not.toContain('MARK_');
 });
 
+test('an unanswered message is not to be asked again once a later turn, still open, has begun a tool', async () => {
+  const bot = new Bot();
+  const queue = bot.queue();
+  bot.query(queue, (journal) => fail(journal.start([handled(queue, 'pay the invoice')])));
+  await bot.pass(1);
+  bot.query(queue, (journal) =>
+    journal
+      .start([handled(queue, 'hello?')])
+      .at(2)
+      .tool()
+      .at(4)
+      .toolDone()
+      .complete(),
+  );
+  await bot.pass(1);
+  expect(bot.waiting()).toEqual(['#2 unanswered ask_again', '#4 in_turn wait']);
+  await bot.pass(2);
+  expect(bot.waiting()).toEqual(['#2 unanswered check_first', '#4 in_turn wait']);
+  await bot.pass(2);
+  expect(bot.waiting()).toEqual([]);
+});
+
 test("another client's prompts and steers are listed without numbers, and an interrupt owes only its steers", async () => {
   const bot = new Bot();
   await bot.load((journal) => fail(journal.start().steer()));

@@ -53,8 +53,8 @@ export class Follower {
     if (!watched?.silence && !stalled && !early) return;
 
     const brief = briefOf(turn, source, now, book.now, this.isDrill(source));
+    // A late notice reads the turn's brief. That changes at every poll, so it is replaced in place and not stored.
     if (watched?.silence && turn.lastProgress > watched.silence.since) silenceOver(book, brief);
-    // This is for the notices to read. It changes at every poll, so it is not worth storing.
     else if (watched) watched.brief = brief;
     // A journal that has not been heard from may be long dead, and opens no incident.
     if (alive && stalled) page(book, brief, turn.lastProgress);
@@ -63,7 +63,7 @@ export class Follower {
 
   /**
    * Call it once the ledger has the step's turns. NanoClaw delivers a dead container's prompt again, so such a turn is
-   * trouble only if it has left somebody something to do. If the prompt is never picked up, that is told in its turn.
+   * trouble only if it has left somebody something to do. If the prompt is never picked up, that has its own notice.
    */
   judgeKilled(needsSomeone: (turn: TurnBrief) => boolean): void {
     for (const [key, turn] of this.killed) {
@@ -106,9 +106,11 @@ export class Follower {
         // The other warnings are known by the time that the turn has ended, and are told then.
         if (event.warning.kind === 'answer_dropped' && isSettled(turn)) tellWarnings(book, brief, ['answer_dropped']);
         return;
-      default:
+      case 'ending_retracted':
         this.killed.delete(brief.key);
         return endingRetracted(book, running);
+      default:
+        return;
     }
   }
 }

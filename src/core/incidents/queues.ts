@@ -13,6 +13,7 @@ import { sharedSubject } from './subjects.js';
 /** A failed run is listed under its session until the queue, which names its task, has been read. */
 const NAMED_WITHIN_MS = 3000;
 
+/** Whether something has happened to `key` since this was last asked, and within a day. */
 function isNew(book: Book, key: string, time: number): boolean {
   if (book.isOld(time) || time <= (book.memories.marks.get(key) ?? 0)) return false;
   book.memories.marks.set(key, time);
@@ -25,11 +26,12 @@ export function repliesUndelivered(book: Book, chats: Undelivered[]): void {
       tellOnce(book, { kind: 'undelivered', alert: ALERTS.undelivered, groupId, time: at, detail: { count } });
 }
 
-/** `since` is when NanoClaw gave up on the message. */
-export function messagesDropped(book: Book, messages: Pick<Entry, 'groupId' | 'since'>[]): void {
-  for (const { groupId, since } of messages.toSorted((a, b) => b.since - a.since))
-    if (isNew(book, `dropped/${groupId}`, since))
-      tellOnce(book, { kind: 'lost', alert: ALERTS.steersLost, groupId, time: since });
+/** `since` is when NanoClaw gave up on the message. Those that are found together in a group get one notice. */
+export function messagesDropped(book: Book, messages: Pick<Entry, 'groupId' | 'chat' | 'since'>[]): void {
+  const latest = new Map<string, number>();
+  for (const { groupId, chat, since } of messages.toSorted((a, b) => a.since - b.since))
+    if (isNew(book, `dropped/${chat}`, since)) latest.set(groupId, since);
+  for (const [groupId, time] of latest) tellOnce(book, { kind: 'lost', alert: ALERTS.steersLost, groupId, time });
 }
 
 /**

@@ -74,15 +74,18 @@ export function deliveriesOf(turn: Turn, run: number, inSession: boolean): Named
   });
 }
 
-/** A task's run, or a turn that Codex began, may act on an earlier message. Only a turn for a person answers it. */
+/**
+ * Any turn that does work may be acting on an earlier message, also one that is still open. Only a turn for a person
+ * answers that message: a task's run does not, nor does a turn that Codex began.
+ */
 export function activityOf(turn: Turn): Activity | undefined {
   const end = endOf(turn);
-  if (!end || turn.parent) return undefined;
+  if (turn.parent) return undefined;
   const asked = turn.startedBy === 'client' ? [turn.prompt, ...turn.steers] : turn.steers;
-  const answered = asked.some((input) => resultOf(turn, input) === 'answered');
+  const answered = end !== undefined && asked.some((input) => resultOf(turn, input) === 'answered');
   if (!answered && !workFollowed(turn.prompt) && !turn.items.some(isTool)) return undefined;
   const { startedAt, serial, threadId: thread } = turn;
-  return { startedAt, serial, thread, endedAt: wallTimeOf(turn, end.at), answered };
+  return { startedAt, serial, thread, endedAt: end ? wallTimeOf(turn, end.at) : startedAt, answered };
 }
 
 export function taskTurnOf(turn: Turn, run: number): TaskTurn | undefined {

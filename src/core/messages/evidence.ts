@@ -37,6 +37,7 @@ export interface Delivery extends TurnPlace {
 /** A turn that answered or did work. Either bears on the earlier messages in its thread's history. */
 export interface Activity extends TurnPlace {
   thread: string | null;
+  /** For a turn that is still open, when it began. Such a turn has not answered. */
   endedAt: number;
   answered: boolean;
 }

@@ -84,7 +84,7 @@ function afterTurn(delivery: Delivery, endedAt: number, evidence: Evidence, now:
     if (takenAgain) return byQueue(row, now);
     if (stillThere) return dueFrom(endedAt + HOST_SWEEP_MS, endedAt, now);
   } else if (comesBack) {
-    // A row that is finished was finished by a later query, whose journal will have the last word if there is one.
+    // If the row is finished, a later query has taken it. Once that query's journal is read, it decides.
     return row ? byQueue(row, now) : { reason: 'redelivery', since: endedAt };
   } else if (delivery.killed && takenAgain) return undefined;
   const reason = byJournal(delivery);
@@ -119,7 +119,8 @@ export function standingOf(evidence: Evidence, now: number): Standing | undefine
   if (!verdict) return undefined;
 
   const sentAt = row?.sentAt ?? Math.min(...deliveries.map(({ at }) => at));
-  // An unanswered message that has outlived a later answer was left behind on an old thread, and is as good as lost.
+  // A later answer on its own thread would have settled an unanswered message. So any later answer was on a new
+  // thread, which never saw the message: it is as good as lost.
   const isLost = REASONS[verdict.reason].state === 'lost' || verdict.reason === 'no_answer';
   const answers = activity.filter(
     (turn) => isLost && turn.answered && (delivery ? compareTurns(turn, delivery) > 0 : turn.endedAt > verdict.since),

@@ -3,7 +3,7 @@ import { RANK } from '../../core/incidents/alerts.js';
 import type { Book } from '../../core/incidents/book.js';
 import { placeOf } from '../../core/incidents/brief.js';
 import { fullestLimit } from '../../core/incidents/forewarnings.js';
-import { isSilence, type Incident, type News } from '../../core/incidents/incident.js';
+import { isSilence, type Incident, type News, type TurnBrief } from '../../core/incidents/incident.js';
 import { silentTurns } from '../../core/incidents/silences.js';
 import type { Entry, Quote, Quoter } from '../../core/messages/entry.js';
 import type { Database } from '../../store/database.js';
@@ -29,6 +29,16 @@ export interface ComposerOptions {
   book(): Book;
   publicUrl(): string;
   quote(): Quoter | undefined;
+}
+
+/** Of an open incident's letters, the most severe that is still true, or else the newest. */
+function mostPressing(newestFirst: News[], silent: TurnBrief[]): News {
+  const stillTrue = newestFirst.filter(({ kind, closes, turn }, index) => {
+    if (isSilence(kind)) return silent.some(({ key }) => key === turn?.key);
+    const later = newestFirst.slice(0, index);
+    return !closes && !later.some((news) => news.kind === 'corrected' && news.turn?.key === turn?.key);
+  });
+  return stillTrue.sort((a, b) => RANK[a.severity] - RANK[b.severity])[0] ?? newestFirst[0]!;
 }
 
 /** Turns letters into messages at the moment of sending, from what is true at that moment. */
@@ -85,16 +95,13 @@ export class Composer {
     const groupIds = incident.groups.map(({ groupId }) => groupId);
     const counts = allCounts.filter(({ groupId }) => groupIds.includes(groupId));
     const silent = incident.closedAt === null ? (silentTurns(book).get(incident.key) ?? []) : [];
-    const isStillSo = ({ kind, closes, turn }: News): boolean =>
-      isSilence(kind) ? silent.some(({ key }) => key === turn?.key) : !closes;
-    const stillSo = incident.closedAt === null ? newestFirst.filter(isStillSo) : [];
     // The group of the latest turn comes first, so that it is never among those that are only counted.
     const waitingIn = [...new Set(counts.map(({ groupId }) => groupId))].sort(
       (a, b) => Number(b === incident.latestTurn?.groupId) - Number(a === incident.latestTurn?.groupId),
     );
     return {
       incident,
-      news: stillSo.toSorted((a, b) => RANK[a.severity] - RANK[b.severity])[0] ?? newestFirst[0]!,
+      news: incident.closedAt === null ? mostPressing(newestFirst, silent) : newestFirst[0]!,
       count: 1,
       silent,
       counts,

@@ -26,6 +26,7 @@ class Changes {
     this.messages.set(id, mayBeOwed || this.messages.get(id) === true);
   }
 
+  /** Whether these changes can alter an entry: it is one of the messages, or a later turn has answered or worked. */
   bearsOn(entry: Listed): boolean {
     if (this.messages.has(entry.id)) return true;
     if (!needsAction(entry)) return false;

@@ -199,6 +199,16 @@ test('a message that NanoClaw gives up on is told once', async () => {
   expect(noticesOf(bot)).toMatchObject([{ kind: 'dropped', messagesMissing: 1, closes: true }]);
 });
 
+test('a message that is given up on is told, though a newer one in another chat was given up on first', async () => {
+  const bot = new Bot();
+  const queues = [bot.queue('ag-2', 'newer'), bot.queue('ag-2', 'older')];
+  for (const [index, queue] of queues.entries()) {
+    queue.send('', { status: 'failed', timestamp: new Date(bot.clock.wallMs - index * 30_000).toISOString() });
+    await bot.pass(4);
+  }
+  expect(bot.sent.map(({ kind }) => kind)).toEqual(['dropped', 'dropped']);
+});
+
 test('a failing task is told by name, again when it has become a run, and chats do not close it', async () => {
   const bot = new Bot();
   const [tasks, chat] = [bot.queue('ag-1', 'tasks'), bot.queue()];

@@ -96,7 +96,9 @@ test("another client's message is never delivered again, and is dated by when it
 });
 
 test.each<[string, Script, (boolean | undefined)[]]>([
-  ['an open turn', started().command(), [undefined]],
+  ['an open turn', started(), [undefined]],
+  ['one that is running a command', started().command(), [false]],
+  ['one that has spoken, and has not ended', started().say(), [false]],
   ['one that did nothing', started().stop(), [undefined]],
   ['one that spoke and failed', started().say('commentary').stop(), [false]],
   ['an answer, with a lost steer', started().say().steer().complete(), [true]],

@@ -28,6 +28,17 @@ describe('a late notice is true when it is sent', () => {
     expect(scene.notices).toMatchObject([{ kind: 'turn_silent', at: 52, silenceSeconds: 52, secondsLeft: 548 }]);
   });
 
+  test('a failure that has been taken back is not sent, though its incident goes on', async () => {
+    const scene = new Scene();
+    scene.begin((journal) => journal.start().until(35).at(110).until(200));
+    await scene.pass(40);
+    scene.receiverFails = { why: 'HTTP 429', status: 429, retryAfterMs: 30_000 };
+    await scene.pass(80);
+    scene.receiverFails = undefined;
+    await scene.pass(10);
+    expect(scene.notices).toMatchObject([{ kind: 'turn_silent' }, { kind: 'corrected', closes: false, count: 2 }]);
+  });
+
   test('"answering again" is not sent once the trouble is back, also after a restart', async () => {
     const scene = new Scene();
     await scene.fail('server_error');
