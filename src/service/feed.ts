@@ -63,7 +63,7 @@ export class Feed {
     file.readToEnd ||= atEnd;
     file.finished = atEnd && (tracked ? tracked.run.state.closed === true : next.offset > 0);
     if (next.offset !== (cursor?.offset ?? 0) || modified !== (cursor?.modified ?? modified)) {
-      const position = { ...next, modified, run: tracked?.key ?? null, finished: Number(file.finished) };
+      const position = { modified, run: tracked?.key ?? null, finished: Number(file.finished), ...next };
       saveCursor(this.database, file.path, position);
       this.events.grew(file);
     }

@@ -149,7 +149,7 @@ export class Runs {
   private track(stored: StoredRun): TrackedRun {
     const source = { run: stored.key, groupId: stored.scope, folder: stored.folder };
     const pulse = new Pulse(this.options.awake, Math.abs(this.options.clock.wall() - stored.heardAt));
-    const tracked = { ...stored, source, pulse, weight: 0 };
+    const tracked = { source, pulse, weight: 0, ...stored };
     this.tracked.set(stored.key, tracked);
     this.weigh(tracked, weightOf(stored.run));
     return tracked;

@@ -19,7 +19,7 @@ export function trendsConsumer(database: Database): Consumer {
     consume({ type, turn }: RunEvent, { run, groupId }: Source): void {
       if (!turn || (type !== 'turn_settled' && type !== 'ending_retracted')) return;
       const sample = sampleOf(turn, groupId);
-      restate(database, run, turn.serial, sample && { ...sample, startedAt: turn.startedAt });
+      restate(database, run, turn.serial, sample && { startedAt: turn.startedAt, ...sample });
     },
   };
 }

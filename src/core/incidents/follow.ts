@@ -33,7 +33,7 @@ export class Follower {
     if (event.type === 'rate_limit') {
       const { window, usedPercent, resetsAt } = event.limit;
       const reading = { groupId: source.groupId, usedPercent, resetsAt: resetsAt ? resetsAt * 1000 : null };
-      if (!this.isDrill(source)) limitRead(book, window, { ...reading, time: Math.min(event.time, book.now) });
+      if (!this.isDrill(source)) limitRead(book, window, { time: Math.min(event.time, book.now), ...reading });
     } else if (OF_INTEREST.has(event.type) && !event.turn.parent) {
       const time = this.timeOf(event);
       if (!book.isOld(time) || book.memories.turns.get(keyOf(source, event.turn)))

@@ -127,5 +127,5 @@ export function standingOf(evidence: Evidence, now: number): Standing | undefine
   );
   const chatAnsweredAt = answers.length > 0 ? Math.min(...answers.map(({ endedAt }) => endedAt)) : null;
   const leavesAt = Math.min(sentAt + KEPT_MS, (chatAnsweredAt ?? Infinity) + DAY_MS);
-  return now < leavesAt ? { ...verdict, sentAt, delivery, chatAnsweredAt, leavesAt } : undefined;
+  return now < leavesAt ? { sentAt, delivery, chatAnsweredAt, leavesAt, ...verdict } : undefined;
 }

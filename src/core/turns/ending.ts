@@ -17,8 +17,11 @@ const MAX_LINGERING = 16;
 
 type Verdict = Ending['outcome'];
 
-function withCause(ending: Omit<Ending, 'cause'>, { cause, status, upgrade, detail }: Reason): Ending {
-  return { ...ending, cause, status, onUpgrade: upgrade, detail };
+function withCause(
+  { at, outcome }: Pick<Ending, 'at' | 'outcome'>,
+  { cause, status, upgrade, detail }: Reason,
+): Ending {
+  return { at, outcome, cause, status, onUpgrade: upgrade, detail };
 }
 
 function endingFor(run: Run, turn: Turn, verdict: Verdict, at: number = run.state.mono): Ending {
@@ -87,7 +90,8 @@ export function turnCompleted(run: Run, turn: Turn, fact: FactOf<'turn_completed
   if (result === 'failed' && !turn.scratch.fatal && isRunning(turn))
     errorReported(run, turn, { ...fact, willRetry: false });
   const ending = stoppingAs(turn) ?? endingFor(run, turn, result);
-  end(run, turn, { ...ending, detail: ending.detail ?? detail }, false);
+  ending.detail ??= detail;
+  end(run, turn, ending, false);
 }
 
 /** The turn gets its ending now, but keeps listening: an echo can still be in the pipe. */
@@ -101,7 +105,7 @@ function stopAll(run: Run, decide: (turn: Turn) => Ending): void {
     const parent = turnAt(run, turn.parent?.serial);
     const above = parent && stoppingAs(parent);
     const inherited = above?.outcome === 'timeout' || above?.outcome === 'interrupted';
-    stop(run, turn, inherited ? { ...endingFor(run, turn, above.outcome), inferred: above.inferred } : decide(turn));
+    stop(run, turn, inherited ? { inferred: above.inferred, ...endingFor(run, turn, above.outcome) } : decide(turn));
   }
 }
 
@@ -113,7 +117,7 @@ export function clientStopped(run: Run): void {
     const onTheTimer = Math.abs(state.mono - (turn.deadline ?? Infinity)) <= TIMER_TOLERANCE_MS;
     // The NanoClaw shim sees the verdict itself, and has no need to guess.
     if (onTheTimer && state.shim !== 'nanoclaw' && !turn.scratch.interruptAsked && !turn.scratch.fatal) {
-      return { ...endingFor(run, turn, 'timeout'), inferred: true };
+      return { inferred: true, ...endingFor(run, turn, 'timeout') };
     }
     const ending = endingFor(run, turn, 'abandoned');
     const error = ending.outcome === 'abandoned' ? takeSubagentError(run, turn) : undefined;
@@ -150,7 +154,7 @@ export function vanish(run: Run, superseded: boolean): void {
   settleAll(run);
   run.state.vanished = true;
   for (const turn of openTurns(run)) {
-    const ending = { ...endingFor(run, turn, 'vanished'), superseded };
+    const ending = { superseded, ...endingFor(run, turn, 'vanished') };
     finish(run, turn, ending, 'vanished');
     decideSteers(run, turn, true);
     emit(run, turn, { type: 'turn_settled', ending }, ending.at);

@@ -92,7 +92,7 @@ export interface Run {
 
 export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs: number): Run {
   const { run: id, version: format, shim, turnTimeoutMs, n, wall, mono } = header;
-  const known = {
+  const state: RunState = {
     id,
     group,
     format,
@@ -103,8 +103,13 @@ export function startRun(header: FactOf<'journal'>, group: string, stallAfterMs:
     wall,
     mono,
     nanoclaw: shim === 'nanoclaw',
+    sweptAt: mono,
+    serials: 0,
+    logAvailable: false,
+    promptMessages: [],
+    queue: [],
+    ended: [],
   };
-  const state = { ...known, sweptAt: mono, serials: 0, logAvailable: false, promptMessages: [], queue: [], ended: [] };
   return resumeRun(state, [], [], stallAfterMs);
 }
 

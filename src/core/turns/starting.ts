@@ -66,7 +66,7 @@ export function inputSent(run: Run, fact: FactOf<'input'>): void {
     thread.model = fact.model ?? thread.model;
     const messages = followUp?.messages ?? run.state.promptMessages;
     const prompt: Input = promptless ? noPrompt() : { fate: 'pending', messages, held: followUp?.held };
-    const turn = openTopLevel(run, fact.thread, run.state.mono, { ...prompt, input, followUp: fact.followUp });
+    const turn = openTopLevel(run, fact.thread, run.state.mono, { input, followUp: fact.followUp, ...prompt });
     if (turn && fact.task) turn.startedBy = 'task';
     // NanoClaw does not notice a Codex that dies between turns, and sends it the next one.
     if (turn && run.state.closed) endNow(run, turn, 'crashed');

@@ -33,7 +33,7 @@ function evidenceOf(database: Statements, chat: string, id: string): Evidence {
     [true, false].flatMap((answered) =>
       database
         .all<Omit<Activity, 'answered'>>(LATER, chat, Number(answered), start)
-        .map((turn) => ({ ...turn, answered })),
+        .map((turn) => ({ answered, ...turn })),
     ),
   );
   return { deliveries, row, activity };

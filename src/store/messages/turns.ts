@@ -72,7 +72,7 @@ export function recordTurns(database: Statements, turns: Iterable<ChangedTurn>, 
     const changes = chats.get(chat) ?? new Changes();
     chats.set(chat, changes);
     if (turn.startedBy === 'task') {
-      recordTaskTurn(database, chat, { ...turn, run: source.run }, taskTurnOf(turn, source.run));
+      recordTaskTurn(database, chat, { run: source.run, ...turn }, taskTurnOf(turn, source.run));
       changes.tasks = true;
     }
     if (!isRecent) continue;
