@@ -1,5 +1,6 @@
 import type { Cause } from '../../journal/format.js';
 import type { Phase } from '../turns/turn.js';
+import { grouped } from './numbers.js';
 
 // The operator's words. The CLI, the pages, the notices and the alert rules all take them from here.
 
@@ -101,7 +102,7 @@ export const CAUSE_WORDS: Record<Cause, { what: string; next: string }> = {
 };
 
 export function plural(count: number, one: string, many: string = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
 /** Seconds throughout, so that every figure can be held against the 300 s and 600 s marks. */

@@ -1,10 +1,10 @@
 import type { Cause } from '../../journal/format.js';
 import { grouped } from '../explain/numbers.js';
-import { CAUSE_WORDS, listed } from '../explain/wording.js';
+import { CAUSE_WORDS, listed, plural } from '../explain/wording.js';
 import type { Figures } from './figures.js';
 import type { Overview, Row } from './report.js';
 import { compare, type Rate } from './significance.js';
-import { counted, dollars, length, periodLength, share } from './words.js';
+import { dollars, length, periodLength, share } from './words.js';
 
 // The few plain sentences with which a report opens.
 
@@ -20,35 +20,35 @@ function reliability(overview: Overview): string[] {
     too_few:
       previous.turns === 0 ? 'There is no earlier period to compare with.' : 'That is too few turns to tell a trend.',
   }[compare(unanswered(total), unanswered(previous))];
-  if (total.asked === 0) return [`${counted(total.turns, 'turn')} ran, and none owed an answer.`];
+  if (total.asked === 0) return [`${plural(total.turns, 'turn')} ran, and none owed an answer.`];
   return [
-    `${grouped(total.answered)} of ${counted(total.asked, 'turn')} that owed an answer gave one (${share(total.answeredShare)}).`,
+    `${grouped(total.answered)} of ${plural(total.asked, 'turn')} that owed an answer gave one (${share(total.answeredShare)}).`,
     verdict,
   ];
 }
 
 function harm({ total: { lostMessages, incidents, rescuedTurns } }: Overview): string[] {
   const lost =
-    lostMessages === 0 ? 'No message was lost' : `${counted(lostMessages, 'message was', 'messages were')} lost`;
+    lostMessages === 0 ? 'No message was lost' : `${plural(lostMessages, 'message was', 'messages were')} lost`;
   const lasted = incidents.count === 1 ? 'which lasted' : 'the longest of which lasted';
   const trouble =
     incidents.count === 0
       ? 'there was no incident'
-      : `there ${incidents.count === 1 ? 'was' : 'were'} ${counted(incidents.count, 'incident')}, ${lasted} ${length(incidents.longestSeconds)}`;
+      : `there ${incidents.count === 1 ? 'was' : 'were'} ${plural(incidents.count, 'incident')}, ${lasted} ${length(incidents.longestSeconds)}`;
   const rescued =
-    rescuedTurns > 0 ? [`Rescue stepped into ${counted(rescuedTurns, 'turn')} that went on to answer.`] : [];
+    rescuedTurns > 0 ? [`Rescue stepped into ${plural(rescuedTurns, 'turn')} that went on to answer.`] : [];
   return [`${lost}, and ${trouble}.`, ...rescued];
 }
 
 function worst({ total, rows: { cause, group, task } }: Overview): string[] {
-  const of = ({ failures }: Row): string => `${grouped(failures)} of ${counted(total.failures, 'failure')}`;
+  const of = ({ failures }: Row): string => `${grouped(failures)} of ${plural(total.failures, 'failure')}`;
   const [[topCause], [topGroup], [topTask]] = [cause, group, task];
   if (!topCause || total.failures === 0) return [];
   return [
     `The commonest cause was ${topCause.key} (${of(topCause)}): ${CAUSE_WORDS[topCause.key as Cause].what}.`,
     group.length > 1 && topGroup ? `The group with the most was ${topGroup.key} (${of(topGroup)}).` : [],
     topTask?.failures
-      ? `The task ${topTask.key} failed in ${grouped(topTask.failures)} of ${counted(topTask.turns, 'run')}.`
+      ? `The task ${topTask.key} failed in ${grouped(topTask.failures)} of ${plural(topTask.turns, 'run')}.`
       : [],
   ].flat();
 }

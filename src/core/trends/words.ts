@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS } from '../../time-units.js';
 import { grouped } from '../explain/numbers.js';
-import { duration } from '../explain/wording.js';
+import { duration, plural } from '../explain/wording.js';
 import type { Figures } from './figures.js';
 import type { Part } from './measures.js';
 import type { Period } from './period.js';
@@ -30,10 +30,6 @@ export const BREAKDOWN_NAMES: Record<Breakdown, string> = {
   task: 'Task',
 };
 
-export function counted(count: number, one: string, many: string = `${one}s`): string {
-  return `${grouped(count)} ${count === 1 ? one : many}`;
-}
-
 /** Never rounded to all or to none, unless it is so. */
 export function share(fraction: number | null): string {
   if (fraction === null) return NOTHING;
@@ -55,7 +51,7 @@ export function dollars({ estimatedCostUsd: cost, unpricedModels }: Figures): st
 
 export function periodLength({ since, until }: Period): string {
   const ms = until - since;
-  return ms % DAY_MS === 0 && ms > DAY_MS ? counted(ms / DAY_MS, 'day') : counted(ms / HOUR_MS, 'hour');
+  return ms % DAY_MS === 0 && ms > DAY_MS ? plural(ms / DAY_MS, 'day') : plural(ms / HOUR_MS, 'hour');
 }
 
 /** The lines that set a period beside the one before. */

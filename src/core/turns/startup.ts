@@ -31,6 +31,7 @@ export function startupBegan(run: Run, fact?: FactOf<'startup'>): Turn | undefin
   const carriedOn = openStartups(run).find(
     ({ scratch }) => scratch.request === fact?.request || (scratch.resume && scratch.fatal),
   );
+  if (!carriedOn) state.resumeRefused = undefined;
   const previous = turnAt(run, state.latest);
   const turn = carriedOn ?? openTurn(run, 'startup', null, state.serials ? state.mono : 0);
   if (!turn) return undefined;

@@ -116,6 +116,16 @@ describe("a sub-agent's tokens count under its own model", () => {
   });
 });
 
+test('a thread begun long after a refused resume has lost no history', () => {
+  const warningsAfter = (seconds: number) => {
+    const script = new Script().add('startup', { step: 'thread', request: 1, resume: true });
+    script.add('startup_done', { ok: false, request: 1, thread: undefined }).wait(seconds);
+    script.add('startup', { step: 'thread', request: 2 }).add('startup_done', { ok: true, request: 2 });
+    return script.start().records.at(-1)!.warnings;
+  };
+  expect([warningsAfter(0), warningsAfter(3600)]).toEqual([['history_lost'], []]);
+});
+
 describe('the words', () => {
   test('for a final answer whose stream stays open do not advise a restart', () => {
     expect(diagnose(started().say('final_answer').wait(400).record).nextStep).toMatch(/^The answer is complete/);
