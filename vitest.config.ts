@@ -1,7 +1,19 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+// Vitest leaves one core free, which on a machine with two would run one file at a time.
+const SIDE_BY_SIDE = Math.max(2, availableParallelism() - 1);
+
 const project = (name: string, include: string[], exclude: string[], testTimeout: number, groupOrder: number) => ({
-  test: { name, include, exclude, testTimeout, hookTimeout: testTimeout, sequence: { groupOrder } },
+  test: {
+    name,
+    include,
+    exclude,
+    testTimeout,
+    hookTimeout: testTimeout,
+    sequence: { groupOrder },
+    maxWorkers: name === 'system' ? undefined : SIDE_BY_SIDE,
+  },
 });
 
 export default defineConfig({

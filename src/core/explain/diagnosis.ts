@@ -61,10 +61,10 @@ function retries(record: TurnRecord): string[] {
   ].filter(Boolean);
 }
 
-function messages({ steers, sendAgain }: TurnRecord): string[] {
+function messages({ steers, sendAgain, startedAt }: TurnRecord): string[] {
   const pending = messageCount(steers.filter(({ fate }) => fate === 'pending'));
   const waiting = pending > 0 ? [`${plural(pending, 'follow-up is', 'follow-ups are')} waiting on this turn.`] : [];
-  return [...waiting, ...sendAgainSentences(sendAgain)];
+  return [...waiting, ...sendAgainSentences(sendAgain, startedAt)];
 }
 
 /** Any other way for a completed turn to leave a message unanswered has a warning. */

@@ -1,4 +1,4 @@
-import { listed, plural } from '../explain/wording.js';
+import { duration, listed, plural } from '../explain/wording.js';
 import { messageCount, type Advice, type Entry, type Reason, type SendAgain } from './entry.js';
 
 export const ADVICE_WORDS: Record<Advice, string> = {
@@ -69,16 +69,19 @@ export function entryWords(
   return `${REASON_WORDS[reason].what[what]}, and the chat has been answered since: see whether ${needs} sending`;
 }
 
-function numbered(messages: number[]): string {
-  return messages.length > 0 ? ` (${listed(messages.map((message) => `#${message}`))})` : '';
+/** Other clients have no numbers, so their messages go by when they were sent. */
+function namesOf({ messages, sentAt }: SendAgain, startedAt: string): string[] {
+  if (messages.length > 0) return messages.map((message) => `#${message}`);
+  const seconds = (Date.parse(sentAt) - Date.parse(startedAt)) / 1000;
+  return [seconds > 0 ? `sent at ${duration(seconds)}` : 'the prompt'];
 }
 
 /** What to do about a turn's messages, a sentence for each reason. */
-export function sendAgainSentences(sendAgain: SendAgain[]): string[] {
+export function sendAgainSentences(sendAgain: SendAgain[], startedAt: string): string[] {
   return [...new Set(sendAgain.map(({ reason }) => reason))].map((reason) => {
     const matching = sendAgain.filter((input) => input.reason === reason);
     const count = messageCount(matching);
-    const numbers = numbered(matching.flatMap(({ messages }) => messages));
-    return `${plural(count, 'message')}${numbers} ${reasonWords(reason, count)}.`;
+    const names = listed(matching.flatMap((input) => namesOf(input, startedAt)));
+    return `${plural(count, 'message')} (${names}) ${reasonWords(reason, count)}.`;
   });
 }

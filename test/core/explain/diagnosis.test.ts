@@ -5,12 +5,12 @@ import { factsOf, recordsOf, rowsOf } from '../../support/recordings.js';
 test.each([
   [
     '0.155.1/full-timeout',
-    "Silent for 600 s waiting for the model. Codex retried at 315 s without telling NanoClaw. NanoClaw's timer ended the turn at 600 s (inferred from the timing): the connection to the model went silent. 1 message reached the agent but got no answer: ask again. 1 message never reached the agent: send it again.",
+    "Silent for 600 s waiting for the model. Codex retried at 315 s without telling NanoClaw. NanoClaw's timer ended the turn at 600 s (inferred from the timing): the connection to the model went silent. 1 message (the prompt) reached the agent but got no answer: ask again. 1 message (sent at 45 s) never reached the agent: send it again.",
     /next message resumes the thread/,
   ],
   [
     '0.169.0/full-timeout',
-    '2 messages reached the agent but got no answer: ask again.',
+    '2 messages (the prompt, sent at 45 s) reached the agent but got no answer: ask again.',
     /next message resumes the thread/,
   ],
   ['derived/no-log', "Codex's log was not available, so hidden retries could not be seen.", /status page/],

@@ -30,11 +30,11 @@ test('each reason has a sentence that counts and names only its own messages', (
     { message: 6, sentAt: 0, reason: 'never_arrived' },
     { message: 8, sentAt: 0, reason: 'redelivery' },
     { message: null, sentAt: 0, reason: 'no_answer' },
-    { message: null, sentAt: 0, reason: 'no_answer' },
+    { message: null, sentAt: 45_000, reason: 'no_answer' },
   ]);
-  expect(sendAgainSentences(sendAgain)).toEqual([
+  expect(sendAgainSentences(sendAgain, new Date(0).toISOString())).toEqual([
     '1 message (#2) may already have been acted on: check what was done before repeating it.',
     '2 messages (#4, #6) never reached the agent: send them again.',
-    '2 messages reached the agent but got no answer: ask again.',
+    '2 messages (the prompt, sent at 45 s) reached the agent but got no answer: ask again.',
   ]);
 });
