@@ -20,6 +20,7 @@ const deliveries = (script: Script, inSession = true) =>
 
 test.each<[string, Script, string[]]>([
   ['a running turn', started().steer(), ['open', 'open']],
+  ['an answer, and then an interrupt', interrupted(started().say('final_answer')), ['answered']],
   ['an answer', started().say().complete(), ['answered']],
   ['an interrupt after a stall that recovered', interrupted(started().wait(400).output()), ['dismissed']],
   ['an interrupt after a retry that worked', interrupted(started().fail().request().wait(2).output()), ['dismissed']],

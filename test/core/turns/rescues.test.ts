@@ -17,6 +17,23 @@ const answered = (script: Script) =>
 const dead = () => withRules().start().wait(45).steer().add('follow_up_held', { followUp: 2 }).wait(15);
 
 describe('a reconnect', () => {
+  test("is not what ends a turn that the user interrupts, before it or after another of rescue's acts", () => {
+    const waited = dead().add('rescued', { kind: 'retry_waited' }).add('interrupt').complete('interrupted');
+    const outcomes = [waited, interrupted(dead().add('interrupt'))].map(({ record }) => record.outcome);
+    expect(outcomes).toEqual(['interrupted', 'interrupted']);
+  });
+
+  test('waits for the model, on no request, until the new process is up', () => {
+    const script = interrupted(dead().command()).add('startup', { step: 'initialize', request: 3 }).wait(5);
+    expect(script.records).toMatchObject([{ phase: 'model', acknowledged: null }]);
+  });
+
+  test("of a turn that had output still takes the new process's warm-up for no attempt", () => {
+    const script = interrupted(withRules().start().output().wait(60)).wait(1).add('turn_resumed', { resent: [] });
+    script.ask(3, 'B').request().fail().add('warmup', { done: true }).request();
+    expect(script.turns[0]!.attempts.map(({ start }) => start)).toEqual([0, 61_000]);
+  });
+
   test('is one record, with both ids and the steer that was sent again', () => {
     const script = answered(resumed(interrupted(dead()), [2]).wait(1));
     expect(script.records).toMatchObject([

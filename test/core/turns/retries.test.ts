@@ -127,3 +127,21 @@ describe("the log's lines", () => {
     expect(hiddenOf(script.add('warmup', { done: true }))).toEqual([true]);
   });
 });
+
+test("a sub-agent's retry is given to its parent once, also if the grandparent ends first", () => {
+  const [S, U] = [{ thread: 'S', turn: 'SA' }, { thread: 'U', turn: 'UA' }];
+  const script = started().awaitSubagent().respond('S').add('subagent', { ...S, child: 'U' }).add('turn_started', U);
+  script.add('item_started', { ...S, item: 'v', kind: 'subagent', name: 'wait', waitsFor: ['U'] });
+  script.add('error', { ...U, cause: 'overloaded', willRetry: true }).complete('interrupted').wait(5);
+  expect(script.records.map(({ subagentRetries }) => subagentRetries.length)).toEqual([1, 1, 0]);
+});
+
+test('errors with no number each belong to a failure of their own', () => {
+  expect(hiddenOf(announced(announced(started().fail()).request().fail()))).toEqual([false, false]);
+  expect(hiddenOf(announced(announced(started())))).toEqual([false, false]);
+});
+
+test('a failure that is logged twice is one retry', () => {
+  expect(hiddenOf(started().fail().fail().request())).toEqual([true]);
+  expect(started().fail().fail().turns[0]!.faults).toHaveLength(1);
+});
