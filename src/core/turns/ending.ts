@@ -27,7 +27,7 @@ function withCause(
 function endingFor(run: Run, turn: Turn, verdict: Verdict, at: number = run.state.mono): Ending {
   noticeStall(run, turn, at);
   const { fatal, interruptAsked } = turn.scratch;
-  const asked = interruptAsked && verdict !== 'completed' && verdict !== 'timeout' && verdict !== 'failed';
+  const asked = interruptAsked && verdict !== 'completed' && verdict !== 'timeout';
   const outcome = fatal ? 'failed' : asked ? 'interrupted' : verdict;
   return isFailure(outcome)
     ? withCause({ at, outcome }, causeOf(run, turn, outcome, at))

@@ -129,10 +129,20 @@ describe("the log's lines", () => {
 });
 
 test("a sub-agent's retry is given to its parent once, also if the grandparent ends first", () => {
-  const [S, U] = [{ thread: 'S', turn: 'SA' }, { thread: 'U', turn: 'UA' }];
-  const script = started().awaitSubagent().respond('S').add('subagent', { ...S, child: 'U' }).add('turn_started', U);
+  const [S, U] = [
+    { thread: 'S', turn: 'SA' },
+    { thread: 'U', turn: 'UA' },
+  ];
+  const script = started()
+    .awaitSubagent()
+    .respond('S')
+    .add('subagent', { ...S, child: 'U' })
+    .add('turn_started', U);
   script.add('item_started', { ...S, item: 'v', kind: 'subagent', name: 'wait', waitsFor: ['U'] });
-  script.add('error', { ...U, cause: 'overloaded', willRetry: true }).complete('interrupted').wait(5);
+  script
+    .add('error', { ...U, cause: 'overloaded', willRetry: true })
+    .complete('interrupted')
+    .wait(5);
   expect(script.records.map(({ subagentRetries }) => subagentRetries.length)).toEqual([1, 1, 0]);
 });
 
