@@ -1,16 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { REASONS, type Advice, type Reason, type SendAgain, type State } from '../core/messages/entry.js';
 import { QUEUE_PROBLEMS } from '../ingest/queues/problems.js';
 import { ReadingProcess } from '../ingest/queues/reading-process.js';
 import type { MessageText } from '../ingest/queues/texts.js';
 import { UserError } from '../user-error.js';
+import { askForTexts } from './texts.js';
 import { NanoClaw } from './tree.js';
 
 const MAX_CHARACTERS = 100_000;
-/** A write by NanoClaw's host locks the file for a moment. */
-const TRIES_WHILE_LOCKED = 20;
 
 export interface ChatMessage {
   number: number;
@@ -40,13 +38,9 @@ function sessionFolder(journalFolder: string, installs: string[]): string {
 async function readTexts(folder: string, messages: number[]): Promise<MessageText[]> {
   const reader = new ReadingProcess();
   try {
-    for (let tries = 1; ; tries++) {
-      const answer = await reader.read({ type: 'texts', folder, messages, maxCharacters: MAX_CHARACTERS });
-      if (typeof answer !== 'string') return answer;
-      if (answer !== 'queue_locked' || tries === TRIES_WHILE_LOCKED)
-        throw new UserError(`cannot show the messages: ${join(folder, 'inbound.db')} ${QUEUE_PROBLEMS[answer].why}`);
-      await pause(100);
-    }
+    const answer = await askForTexts(reader, { folder, messages, maxCharacters: MAX_CHARACTERS });
+    if (typeof answer !== 'string') return answer;
+    throw new UserError(`cannot show the messages: ${join(folder, 'inbound.db')} ${QUEUE_PROBLEMS[answer].why}`);
   } finally {
     reader.close();
   }

@@ -1,6 +1,7 @@
 import { tidyCharacters } from '../core/explain/wording.js';
 import type { MessageAddress, Quote, Quoter } from '../core/messages/entry.js';
 import type { QueueReader } from '../ingest/queues/requests.js';
+import { askForTexts } from './texts.js';
 
 const QUOTE_CHARACTERS = 80;
 const SENDER_CHARACTERS = 40;
@@ -19,7 +20,7 @@ export function quoterFor(reader: QueueReader, folderOf: (chat: string) => strin
       const folder = folderOf(chat);
       const messages = addresses.flatMap((address) => (address.chat === chat ? (address.message ?? []) : []));
       if (!folder || messages.length === 0 || late.aborted) continue;
-      const texts = await reader.read({ type: 'texts', folder, messages, maxCharacters: QUOTE_CHARACTERS * 10 });
+      const texts = await askForTexts(reader, { folder, messages, maxCharacters: QUOTE_CHARACTERS * 10 });
       for (const { message, sender, text } of typeof texts === 'string' ? [] : texts) {
         const quote = {
           sender: excerpt(sender ?? '', SENDER_CHARACTERS) || null,

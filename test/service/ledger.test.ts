@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { messageCount } from '../../src/core/messages/entry.js';
@@ -239,6 +240,19 @@ test('quotes are off by default, and otherwise one short line that is never stor
     null,
   ]);
   expect(JSON.stringify([treeOf(bot.data), bot.logged])).not.toContain('MARK_');
+});
+
+test('a quote is read though a write had the queue locked at the first try', async () => {
+  const bot = new Bot({ quoteMessages: true });
+  const queue = bot.queue();
+  queue.send('hello');
+  await bot.pass(1);
+  const host = new DatabaseSync(queue.inbound);
+  host.exec('BEGIN EXCLUSIVE');
+  const quotes = bot.service.quote!(bot.service.waiting.list());
+  host.exec('COMMIT');
+  host.close();
+  expect(await quotes).toMatchObject([{ text: 'hello' }]);
 });
 
 test('the list is the same in whatever order the journals and the queue are read', async () => {
