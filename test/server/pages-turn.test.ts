@@ -179,7 +179,7 @@ describe('a turn of 5,000 spans', () => {
       journal.complete();
     });
     expect(page.lines.length).toBeLessThan(100);
-    expect(page.text).toMatch(/more spans 16\d\d errors/);
+    expect(page.text).toMatch(/more spans 1,6\d\d errors/);
   });
 });
 
