@@ -37,7 +37,7 @@ export function upgrade(database: Upgradable, path: string, tell?: (news: string
   }
   database.exec(
     'PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ' +
-      'PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000',
+      'PRAGMA cache_size = -3000; PRAGMA journal_size_limit = 20000000',
   );
   if (format < LATEST_FORMAT) database.transaction(() => migrate(database, format));
   try {
