@@ -1,6 +1,9 @@
 import type { Fact } from '../../journal/facts.js';
 import type { Machine } from './machine.js';
 
+const holdOf = (fact: { hook: number } | { review: number }): string =>
+  'hook' in fact ? `hook ${fact.hook}` : `review ${fact.review}`;
+
 /** What the shim's facts say of the process, as far as the rules need it. Times are those of `performance.now()`. */
 export class Sight {
   codexVersion: string | undefined;
@@ -20,6 +23,8 @@ export class Sight {
   private readonly warming = new Set<string>();
   /** Threads that have a request in flight, or are between retries. */
   private readonly awaitingModel = new Set<string>();
+  /** For each thread, the kind of each tool, hook and review that has begun since its last request, and is still open. */
+  private readonly awaited = new Map<string, Map<string, string>>();
 
   constructor(private readonly machine: Machine) {}
 
@@ -41,12 +46,23 @@ export class Sight {
         break;
       case 'turn_started':
         this.busyThreads.add(fact.thread);
+        this.awaited.set(fact.thread, new Map());
         break;
       case 'item_started':
         this.openItems.set(fact.item, fact.kind);
+        this.awaited.get(fact.thread)?.set(fact.item, fact.kind);
         break;
       case 'item_completed':
         this.openItems.delete(fact.item);
+        this.awaited.get(fact.thread)?.delete(fact.item);
+        break;
+      case 'hook_started':
+      case 'review_started':
+        this.awaited.get(fact.thread)?.set(holdOf(fact), 'hold');
+        break;
+      case 'hook_completed':
+      case 'review_completed':
+        this.awaited.get(fact.thread)?.delete(holdOf(fact));
         break;
       case 'request':
         // An HTTP request has this fact only once its headers are in.
@@ -73,12 +89,12 @@ export class Sight {
         break;
       case 'turn_completed':
         this.busyThreads.delete(fact.thread);
+        this.awaited.delete(fact.thread);
         this.responseEnded(fact.thread);
         break;
       case 'progress':
         if (fact.model !== undefined) this.heardFrom(fact.thread);
-        // A background command can print for ever while the model is silent. Only Codex's log shows which is awaited.
-        else if (!this.logsRequests || this.awaitingModel.has(fact.thread)) return;
+        else if (!this.isAwaitedOutput(fact.thread)) return;
         this.progressOn(fact.thread);
         break;
       default:
@@ -88,6 +104,7 @@ export class Sight {
   private requestLeft(thread: string, acknowledgementWillShow: boolean): void {
     if (this.warming.has(thread)) return;
     this.awaitingModel.add(thread);
+    this.awaited.get(thread)?.clear();
     if (thread === this.machine.thread && acknowledgementWillShow) this.unacknowledgedSince ??= performance.now();
   }
 
@@ -102,9 +119,24 @@ export class Sight {
     this.heardFrom(thread);
   }
 
-  /** A sub-agent's progress is the turn's too, unless the turn waits for the model. */
+  private awaits(thread: string): string[] {
+    return [...(this.awaited.get(thread)?.values() ?? [])];
+  }
+
+  private waitsForModelOrHold(thread: string): boolean {
+    return this.awaitingModel.has(thread) || this.awaits(thread).includes('hold');
+  }
+
+  /** A background command can print for ever while the turn hangs on something else. Only Codex's log shows on what. */
+  private isAwaitedOutput(thread: string): boolean {
+    if (!this.logsRequests || this.waitsForModelOrHold(thread)) return false;
+    const tools = this.awaits(thread);
+    return tools.length === 0 || tools.includes('command') || ![...this.openItems.values()].includes('command');
+  }
+
+  /** A sub-agent's progress is the turn's too, unless the turn waits for the model, a hook or a review. */
   private progressOn(thread: string): void {
     const own = this.machine.thread;
-    if (own && (thread === own || !this.awaitingModel.has(own))) this.progressAt = performance.now();
+    if (own && (thread === own || !this.waitsForModelOrHold(own))) this.progressAt = performance.now();
   }
 }
