@@ -1,6 +1,6 @@
 import type { Cause, Detail } from '../../journal/format.js';
 import type { TurnRecord } from '../turns/record.js';
-import { keepsFollowUpWaiting, rescueIsTrying, silenceOf, unacknowledgedFor } from '../turns/silence.js';
+import { isBeingRescued, keepsFollowUpWaiting, silenceOf, unacknowledgedFor } from '../turns/silence.js';
 import { endOf, isFailure, isMissing, type Outcome, type Phase, type Turn } from '../turns/turn.js';
 import { ALERTS, TOLD_WARNINGS, type AlertDefinition, type Thresholds } from './alerts.js';
 
@@ -46,7 +46,7 @@ export interface SilenceFacts {
 /** What the early warnings go by, as notices and as rules. A rescue that may still work leaves nothing to warn of. */
 export function silenceFactsOf(turn: Turn, now: number): SilenceFacts {
   const unacknowledgedSeconds = unacknowledgedFor(turn, now) / 1000;
-  const beingRescued = rescueIsTrying(turn) && (unacknowledgedSeconds > 0 || turn.rescues.length > 0);
+  const beingRescued = isBeingRescued(turn, now);
   const acknowledged = typeof turn.wait.request?.acknowledged === 'number';
   return {
     silenceSeconds: silenceOf(turn, now) / 1000,
@@ -71,6 +71,7 @@ export function alertForTurn(record: TurnRecord, thresholds: Thresholds): AlertD
   const wait = record.subagentPhase ?? record.phase ?? 'model';
   if (silenceSeconds >= thresholds.silentAfterSeconds || record.stalls.at(-1)?.recovered === false)
     return alertForStall(wait);
+  if (record.beingRescued) return undefined;
   const silence = {
     silenceSeconds,
     unacknowledgedSeconds: acknowledged === false ? silenceSeconds : 0,

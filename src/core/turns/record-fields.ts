@@ -89,6 +89,8 @@ export interface TurnRecord {
   rescues: { atSeconds: number; kind: RescueKind }[];
   /** The rules of rescue that were live. Empty without rescue. */
   rescueRules: RescueKind[];
+  /** Rescue is at work on this open turn, and has not given up. */
+  beingRescued: boolean;
   toolCalls: number;
   tokens: Tokens;
   client: 'NanoClaw' | null;

@@ -3,7 +3,7 @@ import { sendAgainAmong } from '../messages/send-again.js';
 import { traceIdOf } from './ids.js';
 import type { RetryRecord, TurnRecord } from './record-fields.js';
 import { hasAnsweredAll, hasFinished } from './replies.js';
-import { silenceOf } from './silence.js';
+import { isBeingRescued, silenceOf } from './silence.js';
 import {
   endOf,
   isAcknowledged,
@@ -112,6 +112,7 @@ export function recordOf(
     })),
     rescues: turn.rescues.map(({ at, kind }) => ({ atSeconds: since(at), kind })),
     rescueRules: turn.rescue?.rules ?? [],
+    beingRescued: !end && isBeingRescued(turn, now),
     toolCalls: turn.items.filter(isTool).length,
     tokens: turn.tokens,
     client: turn.nanoclaw ? 'NanoClaw' : null,

@@ -25,6 +25,11 @@ export function rescueIsTrying({ rescue, wait }: Turn): boolean {
   return rescue !== undefined && rescue.rules.includes('reconnected') && !rescue.gaveUp && wait.phase !== 'subagent';
 }
 
+/** Rescue has a dead request to reconnect, or has acted already, and may still get the turn answered. */
+export function isBeingRescued(turn: Turn, now: number): boolean {
+  return rescueIsTrying(turn) && (unacknowledgedFor(turn, now) > 0 || turn.rescues.length > 0);
+}
+
 export function currentStall(turn: Turn): Stall | undefined {
   const stall = turn.stalls.at(-1);
   return stall?.end === undefined ? stall : undefined;

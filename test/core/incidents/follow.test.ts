@@ -3,7 +3,7 @@ import { briefOf } from '../../../src/core/incidents/brief.js';
 import { Follower } from '../../../src/core/incidents/follow.js';
 import type { TurnBrief } from '../../../src/core/incidents/incident.js';
 import { alertForTurn, hadOnlyHiddenRetries, silenceFactsOf } from '../../../src/core/incidents/which-alert.js';
-import type { TurnRecord } from '../../../src/core/turns/record.js';
+import { recordOf, type TurnRecord } from '../../../src/core/turns/record.js';
 import { NOON } from '../../support/clock.js';
 import { Desk, SETTINGS, SOURCE } from '../../support/desk.js';
 import { failedWith, recordWith, stallWith, steerWith } from '../../support/records.js';
@@ -131,6 +131,16 @@ describe('which alert', () => {
   ])('an ending with %j is: %s', (changes, name) =>
     expect(alertForTurn(failedWith(changes), SETTINGS)?.name).toBe(name),
   );
+
+  test('a record is no early warning while rescue is at work on its turn, and is one once that has given up', () => {
+    const alertOf = ({ turns, run }: Script) =>
+      alertForTurn(recordOf(turns[0]!, run.state.mono + 130_000), SETTINGS)?.name;
+    const reconnected = () => rescued().add('rescued', { kind: 'reconnected' }).steer().fail();
+    expect([reconnected(), reconnected().add('rescue_gave_up', {})].map(alertOf)).toEqual([
+      undefined,
+      'CodexFollowUpWaiting',
+    ]);
+  });
 
   test('a follow-up is at risk unless rescue is at work on its turn', () => {
     const atRisk = (script: Script) => silenceFactsOf(script.steer().fail().turns[0]!, 0).followUpAtRisk;
