@@ -15,7 +15,7 @@ export interface GroupMemory {
   retriedAt: number[];
 }
 
-/** The latest that one group has heard of one window of the account's rate limit. */
+/** The latest that any group has heard of one window of the account's rate limit. */
 export interface LimitReading {
   groupId: string;
   time: number;

@@ -22,18 +22,18 @@ export function retriedUnseen(book: Book, turn: TurnBrief): void {
     tellOnce(book, { kind: 'hidden_retries', alert: ALERTS.hiddenRetries, groupId, time, turn });
 }
 
+/** The limits are the account's, so the newest reading of a window holds for all groups. */
 export function limitRead(book: Book, window: string, reading: LimitReading): void {
-  const key = `${reading.groupId}/${window}`;
-  const known = book.memories.limits.get(key)?.time ?? 0;
-  if (!book.isOld(reading.time) && (reading.time >= known || known > book.now)) book.memories.limits.set(key, reading);
+  const known = book.memories.limits.get(window)?.time ?? 0;
+  if (!book.isOld(reading.time) && (reading.time >= known || known > book.now)) book.memories.limits.set(window, reading);
 }
 
 /** The fullest window that has not reset yet. Of two that are equally full, it is the one that resets last. */
-export function fullestLimit(book: Book, groupIds?: string[]): LimitReading | undefined {
+export function fullestLimit(book: Book): LimitReading | undefined {
   return [...book.memories.limits.entries()]
     .map(([, reading]) => reading)
     .filter(
-      ({ groupId, time, resetsAt }) => (resetsAt ?? time + DAY_MS) > book.now && groupIds?.includes(groupId) !== false,
+      ({ time, resetsAt }) => (resetsAt ?? time + DAY_MS) > book.now,
     )
     .sort((a, b) => b.usedPercent - a.usedPercent || (b.resetsAt ?? 0) - (a.resetsAt ?? 0))[0];
 }

@@ -109,7 +109,7 @@ export class Composer {
       entriesOf: (turn) => this.waiting.ofTurn(...placeOf(turn)),
       quotes: new Map(),
       tasks: this.waiting.failingTasks().filter(({ groupId }) => groupIds.includes(groupId)),
-      limit: fullestLimit(book, groupIds) ?? fullestLimit(book),
+      limit: fullestLimit(book),
       accountDown: ['auth', 'usage_limit'].some((key) => book.openOn({ key })),
       settings: book.settings,
       now: this.clock.wall(),

@@ -43,12 +43,21 @@ describe('a rate limit', () => {
     expect(headroomLow(desk.fail('usage_limit').book)).toEqual([]);
   });
 
-  test('is the fullest window of the groups asked for, and of two the one that resets last', () => {
+  test('goes by the newest reading of any group', () => {
+    const { book } = new Desk();
+    limitRead(book, 'primary', reading(95, { time: NOON - 2 }));
+    limitRead(book, 'primary', reading(5, { groupId: 'work' }));
+    limitRead(book, 'primary', reading(96, { time: NOON - 1 }));
+    expect(headroomLow(book)).toEqual([]);
+  });
+
+  test('is the fullest window, and of two the one that resets last', () => {
     const { book } = new Desk();
     for (const [window, hours] of [1, 3, 2].entries())
       limitRead(book, String(window), reading(95, { resetsAt: NOON + hours }));
+    expect(fullestLimit(book)?.resetsAt).toBe(NOON + 3);
     limitRead(book, 'primary', reading(99, { groupId: 'work' }));
-    expect([fullestLimit(book, ['family'])?.resetsAt, fullestLimit(book)?.groupId]).toEqual([NOON + 3, 'work']);
+    expect(fullestLimit(book)?.groupId).toBe('work');
   });
 });
 
