@@ -235,6 +235,14 @@ describe('signs of trouble to come', () => {
     expect(kinds()).toMatchObject([{ alert: 'CodexHiddenRetriesRecurring', closes: true }]);
   });
 
+  test('three hidden retries in one turn are not told', async () => {
+    const scene = new Scene();
+    await scene.load((journal) => journal.start().hiddenRetry().hiddenRetry().hiddenRetry().complete().stop());
+    await scene.idle(30 * MINUTES);
+    expect(scene.records()[0]!.retries).toHaveLength(3);
+    expect(scene.notices.filter(({ kind }) => kind === 'hidden_retries')).toEqual([]);
+  });
+
   test('a rate limit that is nearly used up is told with its reset, once for all groups, and closed by the reset', async () => {
     const scene = new Scene();
     const resetsAt = scene.clock.wallMs / 1000 + 3 * 3600;
