@@ -7,7 +7,7 @@ import { forget, review } from '../core/incidents/closing.js';
 import { Conditions, type Condition } from '../core/incidents/conditions.js';
 import { Follower } from '../core/incidents/follow.js';
 import { headroomLow } from '../core/incidents/forewarnings.js';
-import type { News } from '../core/incidents/incident.js';
+import type { Incident, News } from '../core/incidents/incident.js';
 import { messagesDropped, messagesOverdue, repliesUndelivered, tasksFailing } from '../core/incidents/queues.js';
 import { loseSightOf } from '../core/incidents/silences.js';
 import { needsAction } from '../core/messages/entry.js';
@@ -72,7 +72,7 @@ export class IncidentWatch implements Consumer {
     this.book = new Book({ ...thresholds, ...DEFAULT_LIMITS }, loadMemories(database), incidents);
     this.book.now = clock.wall();
     this.follower = new Follower(this.book, ({ folder }) => drills !== undefined && folder.startsWith(drills + sep));
-    this.conditions = new Conditions(this.book);
+    this.conditions = new Conditions(this.book, (incident) => this.isOutOfSight(incident));
     this.waiting = new Waiting(database, clock);
     this.outbox = new Outbox(database);
     this.at.upToDate = this.at.began = clock.monotonic();
@@ -134,7 +134,12 @@ export class IncidentWatch implements Consumer {
   private lookAtConditions(monotonic: number): void {
     const { book, waiting } = this;
     const queued = messagesOverdue(book, (afterMs, dueFrom) => waiting.notPickedUp(afterMs, { dueFrom }));
+    for (const found of queued) found.detail = { queued: waiting.queuedSince(found.groupId!, found.since!) };
     this.conditions.update([...queued, ...headroomLow(book), ...this.options.conditions()], monotonic);
+  }
+
+  private isOutOfSight({ detail }: Incident): boolean {
+    return detail?.queued !== undefined && !this.waiting.wasPickedUp(detail.queued);
   }
 
   private store(wasMissed: (news: News) => boolean): void {

@@ -17,6 +17,7 @@ import type { Job } from './job.js';
 const CATCH_UP_WITHIN_MS = 15_000;
 /** NanoClaw's host looks for due tasks once a minute. */
 const CHECK_TASKS_EVERY_MS = 120_000;
+const FORGET_PER_STEP = 100;
 
 /** The jobs that follow NanoClaw's queues. */
 export class QueueJobs {
@@ -26,6 +27,10 @@ export class QueueJobs {
   private readonly watch: QueueWatch;
   private readonly active = new Set<string>();
   private readonly startedAt: number;
+  /** Whether there is an install to watch, or one that was watched before to forget. */
+  private readonly hasWork: boolean;
+  /** The chats that an earlier service read, and this one has neither found nor forgotten. */
+  private inherited: string[];
   private readUp = false;
   private polledAt = -Infinity;
 
@@ -39,6 +44,8 @@ export class QueueJobs {
     this.readers = { quick: newReader(), slow: newReader(), quotes: newReader() };
     const roots = nanoclaws.map(({ sessions }) => sessions);
     this.queues = new Queues(database, clock);
+    this.inherited = this.queues.chats();
+    this.hasWork = nanoclaws.length + this.inherited.length > 0;
     this.watch = new QueueWatch(roots, this.readers, this.queues, clock);
     this.quote = quoterFor(this.readers.quotes, (chat) => {
       const session = this.watch.sessions.find(chat);
@@ -48,11 +55,11 @@ export class QueueJobs {
 
   /** What was unfinished when the service stopped has been read again, so the list is no longer stale. */
   get caughtUp(): boolean {
-    return this.readUp || this.nanoclaws.length === 0 || this.clock.monotonic() - this.startedAt > CATCH_UP_WITHIN_MS;
+    return this.readUp || !this.hasWork || this.clock.monotonic() - this.startedAt > CATCH_UP_WITHIN_MS;
   }
 
   get jobs(): Record<string, Job> {
-    if (this.nanoclaws.length === 0) return {};
+    if (!this.hasWork) return {};
     return { queues: () => this.step(), 'slow queues': () => this.stepSlow(), tasks: () => this.checkTasks() };
   }
 
@@ -81,9 +88,18 @@ export class QueueJobs {
       this.watch.poll(this.active);
       this.active.clear();
     }
+    this.forgetUnwatched();
+    if (this.inherited.length > 0) return 0;
     const more = await this.watch.readNext('quick');
     this.readUp ||= !this.watch.hasUrgent;
     return more ? 0 : QUEUE_POLL_MS;
+  }
+
+  /** A queue that is no longer read would seem to hold its messages for ever. */
+  private forgetUnwatched(): void {
+    const unwatched = this.inherited.filter((chat) => !this.watch.sessions.find(chat));
+    for (const chat of unwatched.splice(0, FORGET_PER_STEP)) this.queues.forgetQueue(chat);
+    this.inherited = unwatched;
   }
 
   private checkTasks(): number {

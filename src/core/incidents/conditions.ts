@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../time-units.js';
 import { ALERTS, type AnyAlert } from './alerts.js';
 import { touch, type Book } from './book.js';
-import type { ConditionKind, Detail } from './incident.js';
+import type { ConditionKind, Detail, Incident } from './incident.js';
 
 /** Something that is wrong now. */
 export interface Condition {
@@ -31,7 +31,11 @@ export class Conditions {
   /** Since when each has been at odds with its incident: found with none open, or gone with one open. */
   private atOddsSince = new Map<string, number>();
 
-  constructor(private readonly book: Book) {}
+  constructor(
+    private readonly book: Book,
+    /** Whether a trouble that is no longer found has only passed out of sight, and may not be over. */
+    private readonly isOutOfSight: (incident: Incident) => boolean = () => false,
+  ) {}
 
   /** `monotonic` is any clock that does not jump. */
   update(found: Condition[], monotonic: number): void {
@@ -59,7 +63,7 @@ export class Conditions {
     for (const incident of book.incidents.values()) {
       const rule = CONDITIONS[incident.kind as ConditionKind] as (typeof CONDITIONS)[ConditionKind] | undefined;
       if (rule && incident.closedAt === null && !current.has(incident.key) && hasLasted(incident.key, rule.goneMs))
-        book.close(incident, 'cleared', book.now - rule.goneMs);
+        book.close(incident, this.isOutOfSight(incident) ? 'lapsed' : 'cleared', book.now - rule.goneMs);
     }
   }
 }

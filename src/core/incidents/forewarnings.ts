@@ -25,16 +25,15 @@ export function retriedUnseen(book: Book, turn: TurnBrief): void {
 /** The limits are the account's, so the newest reading of a window holds for all groups. */
 export function limitRead(book: Book, window: string, reading: LimitReading): void {
   const known = book.memories.limits.get(window)?.time ?? 0;
-  if (!book.isOld(reading.time) && (reading.time >= known || known > book.now)) book.memories.limits.set(window, reading);
+  if (!book.isOld(reading.time) && (reading.time >= known || known > book.now))
+    book.memories.limits.set(window, reading);
 }
 
 /** The fullest window that has not reset yet. Of two that are equally full, it is the one that resets last. */
 export function fullestLimit(book: Book): LimitReading | undefined {
   return [...book.memories.limits.entries()]
     .map(([, reading]) => reading)
-    .filter(
-      ({ time, resetsAt }) => (resetsAt ?? time + DAY_MS) > book.now,
-    )
+    .filter(({ time, resetsAt }) => (resetsAt ?? time + DAY_MS) > book.now)
     .sort((a, b) => b.usedPercent - a.usedPercent || (b.resetsAt ?? 0) - (a.resetsAt ?? 0))[0];
 }
 

@@ -1,5 +1,6 @@
 import type { Cause, Detail as CauseDetail } from '../../journal/format.js';
 import type { Words } from '../explain/failure.js';
+import type { QueuedMessage } from '../messages/troubles.js';
 import type { Outcome, Phase, WarningKind } from '../turns/turn.js';
 import type { AlertDefinition } from './alerts.js';
 
@@ -78,6 +79,8 @@ export interface Detail {
   count?: number;
   cause?: Cause | null;
   turnId?: string | null;
+  /** The message that has been overdue for longest. */
+  queued?: QueuedMessage;
 }
 
 export interface Incident extends Subject {

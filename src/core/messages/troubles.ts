@@ -12,6 +12,12 @@ export interface NotPickedUp {
   count: number;
 }
 
+/** Names one row of one of NanoClaw's queues. */
+export interface QueuedMessage {
+  chat: string;
+  message: number;
+}
+
 /** A chat in which NanoClaw gave up on delivering replies within the last day. */
 export interface Undelivered {
   groupId: string;

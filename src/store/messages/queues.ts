@@ -22,6 +22,11 @@ export class Queues implements QueueLedger {
     private readonly clock: Clock,
   ) {}
 
+  /** The chats whose queues have been read. */
+  chats(): string[] {
+    return this.database.all<{ chat: string }>('SELECT chat FROM queues').map(({ chat }) => chat);
+  }
+
   stampsOf(chat: string): Stamps | undefined {
     return this.database.get('SELECT inbound, outbound FROM queues WHERE chat = ?', chat);
   }

@@ -1,9 +1,11 @@
 import type { Clock } from '../../clock.js';
 import { REASONS, type Entry, type Reason, type State } from '../../core/messages/entry.js';
+import { KEPT_MS } from '../../core/messages/evidence.js';
 import {
   TASK_LAPSES_AFTER_MS,
   type FailingTask,
   type NotPickedUp,
+  type QueuedMessage,
   type Undelivered,
 } from '../../core/messages/troubles.js';
 import { DAY_MS } from '../../time-units.js';
@@ -121,6 +123,23 @@ export class Waiting {
       now - afterMs,
       now - graceMs,
     );
+  }
+
+  /** One of the group's messages that fell due at `since`, and has not been picked up. */
+  queuedSince(groupId: string, since: number): QueuedMessage | undefined {
+    return this.database.get(
+      `SELECT chat, message FROM waiting
+       WHERE reason = 'not_picked_up' AND group_id = ? AND leaves_at > ? AND since = ? LIMIT 1`,
+      groupId,
+      this.clock.wall(),
+      since,
+    );
+  }
+
+  /** Of a message that is no longer overdue: whether it was taken, as opposed to deleted, given up on or too old. */
+  wasPickedUp({ chat, message }: QueuedMessage): boolean {
+    const sql = `SELECT 1 FROM queue_rows WHERE chat = ? AND seq = ? AND status != 'failed' AND sent_at > ?`;
+    return this.database.get(sql, chat, message, this.clock.wall() - KEPT_MS) !== undefined;
   }
 
   undelivered(): Undelivered[] {

@@ -1,6 +1,6 @@
 import { plural, sentence } from '../../../core/explain/wording.js';
 import { alertNamed, ALERTS } from '../../../core/incidents/alerts.js';
-import { failuresIn, hasAnswered, type TurnBrief } from '../../../core/incidents/incident.js';
+import { failuresIn, hasAnswered, type TurnBrief, type IncidentKind } from '../../../core/incidents/incident.js';
 import { isFailure } from '../../../core/turns/turn.js';
 import { advisesRestart, listWords, restartCommand, spanWords, timeWords } from './phone.js';
 import { who, type Scene, type Wording } from './scene.js';
@@ -95,13 +95,18 @@ export function recoveryWording(scene: Scene): Wording {
   };
 }
 
+const OUT_OF_SIGHT: Partial<Record<IncidentKind, string>> = {
+  not_picked_up:
+    'Messages were waiting in the queue. Nothing shows that they were picked up: they are a week old, NanoClaw has given up on them, or their session is deleted or no longer watched.',
+};
+
 export function lapseWording(scene: Scene): Wording {
-  const { latestFailure, lastTroubleAt, detail } = scene.incident;
+  const { kind, latestFailure, lastTroubleAt, detail } = scene.incident;
   const last = `${detail?.task ? `The task ${detail.task} has not run` : 'No turn has been seen to complete'} since ${timeWords(lastTroubleAt, scene.now)}`;
   const failure = latestFailure && `The last one failed: ${whyOf(latestFailure)}.`;
   return {
     title: `${who(scene)}: closing an incident that has had no more news`,
-    body: [`${last}, so the trouble may or may not be over.`, failure],
+    body: [OUT_OF_SIGHT[kind] ?? `${last}, so the trouble may or may not be over.`, failure],
   };
 }
 

@@ -35,6 +35,8 @@ function whoWaits(scene: Scene): string[] {
   const lasting = isTurnTrouble(incident.kind) || incident.kind === 'not_picked_up';
   if (!lasting && incident.kind !== 'lost' && incident.kind !== 'warning') return [];
   const lines = waitingLines(scene);
+  // Messages that have only dropped off the list are still unanswered.
+  if (incident.kind === 'not_picked_up' && news.kind === 'lapsed') return lines;
   const reassuring = lasting && (news.closes || news.turn?.outcome === 'vanished');
   return lines.length === 0 && reassuring ? ['Nobody is waiting for an answer.'] : lines;
 }
