@@ -53,10 +53,15 @@ export class Gauges {
           readingsOf(standing).map(([labels, value]): Reading => [[place, ...labels], value]),
         ),
       );
+    // The limits are the account's, so a group's reading gives way to any group's newer one.
+    const newest: Standing['rateLimits'] = {};
+    for (const [, { rateLimits }] of current)
+      for (const [window, limit] of Object.entries(rateLimits)) newest[window] = later(newest[window], limit);
     // Codex reports its limits only during a turn, so nothing else would clear a window that has reset.
     const limits = ({ rateLimits }: Standing, field: 'used' | 'resetsAt'): Reading[] =>
-      Object.entries(rateLimits)
-        .filter(([, limit]) => limit.value.resetsAt * 1000 > this.clock.wall() && this.isRecent(limit))
+      Object.entries(newest)
+        .filter(([window]) => rateLimits[window] && this.isRecent(rateLimits[window]))
+        .filter(([, limit]) => limit.value.resetsAt * 1000 > this.clock.wall())
         .map(([window, { value }]) => [[window], value[field]]);
 
     show(METRICS.consecutiveFailures, ({ failures }) => [[[], failures.length]]);

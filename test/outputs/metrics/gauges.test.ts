@@ -56,6 +56,13 @@ test('an older rate limit, version or missing log does not overwrite a newer one
   ]);
 });
 
+test("a group's old rate limit gives way to another group's newer one", async () => {
+  const harness = new Harness();
+  await harness.load((journal) => journal.add(limit(95)), 'family');
+  await harness.load((journal) => journal.add(limit(20)), 'work');
+  expect(await harness.metric('rate_limit_used_ratio', { group: 'family' })).toBe(0.2);
+});
+
 test('a vanished turn that then completes leaves the gauges as a completed turn does', async () => {
   const harness = new Harness();
   await read(harness, STORIES.fails(new Journal(NOON - HOUR)));
