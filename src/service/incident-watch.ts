@@ -43,6 +43,8 @@ export interface IncidentWatchOptions {
   queuesRead(): boolean;
   /** What the rest of the service finds wrong now. */
   conditions(): Condition[];
+  /** Whether the trace backend has taken spans since the start. */
+  exportHasWorked(): boolean;
   dropped(receiver: string, count: number): void;
 }
 
@@ -138,7 +140,8 @@ export class IncidentWatch implements Consumer {
     this.conditions.update([...queued, ...headroomLow(book), ...this.options.conditions()], monotonic);
   }
 
-  private isOutOfSight({ detail }: Incident): boolean {
+  private isOutOfSight({ kind, detail }: Incident): boolean {
+    if (kind === 'export_backlog') return !this.options.exportHasWorked();
     return detail?.queued !== undefined && !this.waiting.wasPickedUp(detail.queued);
   }
 

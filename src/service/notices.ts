@@ -10,6 +10,7 @@ import type { Receiver } from '../outputs/notices/receivers.js';
 import type { Database } from '../store/database.js';
 import { Outbox } from '../store/outbox.js';
 import type { BlindGroup } from './blindness.js';
+import type { ExportState } from './export-state.js';
 import { IncidentWatch } from './incident-watch.js';
 import type { Troubles } from './troubles.js';
 
@@ -27,7 +28,7 @@ export interface Surroundings {
   queuesRead(): boolean;
   blindGroups(): BlindGroup[];
   groupsWithoutLog(): { id: string }[];
-  exportBacklog(): number;
+  exportState: ExportState;
   quote(): Quoter | undefined;
 }
 
@@ -58,6 +59,7 @@ export class Notices {
       readUp: () => this.surroundings.readUp(),
       queuesRead: () => this.surroundings.queuesRead(),
       conditions: () => this.conditions(),
+      exportHasWorked: () => this.surroundings.exportState.hasWorked,
       dropped: (receiver, count) => series.add(METRICS.noticesDropped, [receiver], count),
     });
     this.current = { watch, series };
@@ -110,7 +112,7 @@ export class Notices {
     const withoutLog = this.surroundings
       .groupsWithoutLog()
       .map(({ id }): Condition => ({ kind: 'log_missing', groupId: id }));
-    const why = this.surroundings.exportBacklog() > 0 ? this.troubles.of('export') : null;
+    const why = this.surroundings.exportState.trouble;
     return [...blind, ...withoutLog, ...(why ? [{ kind: 'export_backlog', detail: { why } } as const] : [])];
   }
 }

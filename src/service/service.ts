@@ -13,6 +13,7 @@ import { IncidentLog } from '../store/incidents.js';
 import { blindedByRefusals, type BlindGroup } from './blindness.js';
 import { CoverageWatch } from './coverage-watch.js';
 import { exportJob } from './export-job.js';
+import { ExportState } from './export-state.js';
 import { digestJob } from './digest.js';
 import { faultsOf, healthOf, type Health, type Status } from './health.js';
 import { heartbeatJob } from './heartbeat-job.js';
@@ -75,12 +76,13 @@ export class Service {
     this.quote = options.quoteMessages ? this.queues.quote : undefined;
     this.setAside = new SetAside(options.log);
     const readUp = (): boolean => this.pipeline.caughtUp && !this.reading.behind;
+    const exportState = new ExportState(clock);
     this.notices = new Notices(this.database, this.troubles, options, {
       readUp,
       queuesRead: () => this.queues.caughtUp,
       blindGroups: () => this.blindGroups(),
       groupsWithoutLog: () => this.pipeline.metrics.groupsWithoutLog(),
-      exportBacklog: () => this.exportQueue?.size().waiting ?? 0,
+      exportState,
       quote: () => this.quote,
     });
     this.reading = new Reading(() => this.newPipeline(), clock);
@@ -101,6 +103,7 @@ export class Service {
         backend,
         clock,
         this.troubles,
+        exportState,
         () => this.pipeline.series,
       );
     for (const receiver of receivers) {

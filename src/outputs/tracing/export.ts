@@ -24,7 +24,7 @@ interface Batch {
 
 export interface ExportEvents {
   exported(turns: number): void;
-  /** Spans that the backend will not have. */
+  /** Spans that the backend will not have. It follows the `failed` that says why. */
   rejected(spans: number): void;
   /** `message` is for the operator. */
   failed(message: string): void;
@@ -90,8 +90,8 @@ export class SpanExport {
         this.events.recovered();
         return this.accepted(batch, sent);
       case 'partial':
-        this.events.rejected(Math.min(sent, reply.rejectedSpans));
         this.report(reply.why, 'the rest cannot be sent again');
+        this.events.rejected(Math.min(sent, reply.rejectedSpans));
         return this.accepted(batch, sent);
       case 'too_large':
         // One span that is too large says nothing about how many of the usual size would pass.
@@ -121,8 +121,8 @@ export class SpanExport {
   private refused(batch: Batch, sent: number, why: string): number {
     batch.spans.splice(0, sent);
     batch.refused = true;
-    this.events.rejected(sent);
     this.report(why, 'they are sent again only if the export settings change');
+    this.events.rejected(sent);
     return this.backOff();
   }
 

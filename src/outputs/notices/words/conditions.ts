@@ -47,7 +47,10 @@ function bodyOf(scene: Scene): Wording['body'] {
     case 'log_missing':
       return ['Stalls and failures are still told. To see what to mend, run: turnwatch doctor'];
     case 'export_backlog':
-      return [why && sentence(why), `${since}, nothing has arrived there. To see what to mend, run: turnwatch doctor`];
+      return [
+        why && sentence(why),
+        `${since}, spans have been missing there. To see what to mend, run: turnwatch doctor`,
+      ];
     case 'headroom_low':
       return [
         limit && `${Math.round(limit.usedPercent)}% is used. ${resetWords(scene) ?? ''}`.trim(),

@@ -98,6 +98,8 @@ export function recoveryWording(scene: Scene): Wording {
 const OUT_OF_SIGHT: Partial<Record<IncidentKind, string>> = {
   not_picked_up:
     'Messages were waiting in the queue. Nothing shows that they were picked up: they are a week old, NanoClaw has given up on them, or their session is deleted or no longer watched.',
+  export_backlog:
+    'The trace backend has taken no spans since turnwatch restarted, so the trouble may or may not be over.',
 };
 
 export function lapseWording(scene: Scene): Wording {
