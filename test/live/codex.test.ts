@@ -44,7 +44,7 @@ describe(`Codex ${version}`, () => {
     await service.stop();
     const { stdout } = await turnwatch(['show', stalled!.traceId.slice(0, 20), '--data', service.data]);
     expect(stdout).toMatch(
-      /Silent for .* waiting for the model\. Codex retried at .* without telling NanoClaw\. 1 message .* again\./,
+      /Silent for .* waiting for the model\. The request was never acknowledged.* Codex retried at .* without telling NanoClaw\. .*1 message .* again\./,
     );
     expect(stdout).toMatch(/codex\.retry .*hidden, idle_timeout/);
   });
