@@ -18,7 +18,7 @@ import type { TaskTurn } from './tasks.js';
 export type NamedDelivery = Delivery & { id: string };
 
 /** Someone who interrupts a turn that is stalled or failing is giving up on it, and still wants an answer. */
-function wasHealthy(turn: Turn): boolean {
+export function wasHealthy(turn: Turn): boolean {
   const { stalls, faults, lastProgress } = turn;
   // Codex interrupts a turn by itself when its reviewer has denied too much.
   if (hasWarning(turn, 'review_denied')) return false;

@@ -1,6 +1,7 @@
+import { wasHealthy } from '../messages/deliveries.js';
 import { messageCount } from '../messages/entry.js';
 import { sendAgainAmong } from '../messages/send-again.js';
-import { endOf, hasWarning, isFailure, transportOf, type Turn } from '../turns/turn.js';
+import { endOf, isFailure, transportOf, type Turn } from '../turns/turn.js';
 import { packTurn } from './measures.js';
 import type { Dimension } from './report.js';
 import { timeSpent } from './time-spent.js';
@@ -23,7 +24,7 @@ export function sampleOf(turn: Turn, groupId: string): Sample | undefined {
   const allAnswered = prompt.fate === 'answered' && steers.every(({ fate }) => fate === 'answered');
   const owed = own && !allAnswered ? sendAgainAmong([turn]).get(turn)! : [];
   const answered = prompt.fate === 'answered';
-  const calledOff = end.outcome === 'interrupted' && !answered && !hasWarning(turn, 'review_denied');
+  const calledOff = end.outcome === 'interrupted' && !answered && wasHealthy(turn);
   const counts = {
     turns: own,
     asked: own * Number(prompt.fate !== 'none' && !calledOff),

@@ -121,6 +121,11 @@ test.each<[string, (script: Script) => Script, object]>([
     { turns: 1, asked: 0, answeredShare: null },
   ],
   [
+    'a user who gives up on a stall',
+    (s) => s.wait(400).add('interrupt').complete('interrupted'),
+    { asked: 1, answered: 0 },
+  ],
+  [
     "the reviewer's interrupt",
     (s) => s.complete('interrupted', { detail: 'too_many_denials' }),
     { asked: 1, answered: 0 },
