@@ -130,7 +130,7 @@ export class IncidentWatch implements Consumer {
     const { book, waiting } = this;
     repliesUndelivered(book, waiting.undelivered());
     messagesDropped(book, waiting.givenUp());
-    tasksFailing(book, waiting.failingTasks());
+    tasksFailing(book, waiting.failingTasks(), (incident) => this.isOutOfSight(incident));
   }
 
   private lookAtConditions(monotonic: number): void {
@@ -142,6 +142,7 @@ export class IncidentWatch implements Consumer {
 
   private isOutOfSight({ kind, detail }: Incident): boolean {
     if (kind === 'export_backlog') return !this.options.exportHasWorked();
+    if (detail?.chat !== undefined) return !this.waiting.knowsChat(detail.chat);
     return detail?.queued !== undefined && !this.waiting.wasPickedUp(detail.queued);
   }
 

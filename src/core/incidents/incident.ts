@@ -81,6 +81,8 @@ export interface Detail {
   turnId?: string | null;
   /** The message that has been overdue for longest. */
   queued?: QueuedMessage;
+  /** The chat in which a failing task runs. */
+  chat?: string;
 }
 
 export interface Incident extends Subject {

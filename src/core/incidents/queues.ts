@@ -4,7 +4,7 @@ import { TASK_LAPSES_AFTER_MS, type FailingTask, type NotPickedUp, type Undelive
 import { ALERTS } from './alerts.js';
 import { touch, type Book } from './book.js';
 import type { Condition } from './conditions.js';
-import { failuresIn } from './incident.js';
+import { failuresIn, type Incident } from './incident.js';
 import { tellOnce } from './one-offs.js';
 import { sharedSubject } from './subjects.js';
 
@@ -60,10 +60,10 @@ function isPartOfAnOutage(book: Book, { cause, failures }: FailingTask): boolean
 }
 
 /** A task is told of when it fails, when that has become a run of failures, and then once a day. */
-export function tasksFailing(book: Book, tasks: FailingTask[]): void {
+export function tasksFailing(book: Book, tasks: FailingTask[], isOutOfSight: (incident: Incident) => boolean): void {
   const current = new Map(tasks.map((task) => [`task/${task.groupId}/${task.task}`, task]));
   for (const [key, failing] of current) {
-    const { groupId, task, failures, at, cause, turnId } = failing;
+    const { groupId, chat, task, failures, at, cause, turnId } = failing;
     const open = book.openOn({ key });
     if (book.since(at) < NAMED_WITHIN_MS || !isNew(book, key, at) || (!open && isPartOfAnOutage(book, failing)))
       continue;
@@ -71,7 +71,7 @@ export function tasksFailing(book: Book, tasks: FailingTask[]): void {
     const becameARun = failures >= failuresInARow && (open?.detail?.count ?? 0) < failuresInARow;
     const incident = book.trouble({ key, kind: 'task_failing' }, ALERTS.taskFailing, at);
     touch(incident, groupId);
-    Object.assign(incident, { turns: failures, detail: { task, count: failures, cause, turnId } });
+    Object.assign(incident, { turns: failures, detail: { chat, task, count: failures, cause, turnId } });
     if (!open || becameARun || book.since(open.toldAt) >= DAY_MS)
       book.tell(incident, 'task_failing', ALERTS.taskFailing, at);
   }
@@ -79,7 +79,7 @@ export function tasksFailing(book: Book, tasks: FailingTask[]): void {
     const { kind, key, closedAt, lastTroubleAt } = incident;
     if (kind !== 'task_failing' || closedAt !== null || current.has(key)) continue;
     // The ledger may have read the clock a moment after the book did.
-    const lapsed = book.since(lastTroubleAt) > TASK_LAPSES_AFTER_MS - MINUTE_MS;
+    const lapsed = book.since(lastTroubleAt) > TASK_LAPSES_AFTER_MS - MINUTE_MS || isOutOfSight(incident);
     book.close(incident, lapsed ? 'lapsed' : 'cleared', lapsed ? lastTroubleAt : book.now);
   }
 }

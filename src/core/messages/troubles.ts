@@ -35,6 +35,7 @@ export const TASK_LAPSES_AFTER_MS = 8 * DAY_MS;
 /** A scheduled task whose latest runs have failed. Chats in its group do not reset the count. */
 export interface FailingTask {
   groupId: string;
+  chat: string;
   /** NanoClaw's series id, or the session's id if the queue has not named the series. */
   task: string;
   failures: number;

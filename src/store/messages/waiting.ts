@@ -142,6 +142,12 @@ export class Waiting {
     return this.database.get(sql, chat, message, this.clock.wall() - KEPT_MS) !== undefined;
   }
 
+  /** False once a chat's session is deleted or no longer watched, which forgets its queue and its tasks' turns. */
+  knowsChat(chat: string): boolean {
+    const sql = 'SELECT 1 FROM queues WHERE chat = ? UNION ALL SELECT 1 FROM task_turns WHERE chat = ?';
+    return this.database.get(sql, chat, chat) !== undefined;
+  }
+
   undelivered(): Undelivered[] {
     return this.database
       .all<Omit<Undelivered, 'deliveringAgain'> & { again: number }>(
@@ -153,7 +159,7 @@ export class Waiting {
 
   failingTasks(): FailingTask[] {
     return this.database.all(
-      `SELECT f.group_id AS groupId, f.task, failures, at, t.id AS turnId, t.cause
+      `SELECT f.group_id AS groupId, f.chat, f.task, failures, at, t.id AS turnId, t.cause
        FROM failing_tasks f LEFT JOIN turns t ON t.run = f.run AND t.serial = f.serial
        WHERE at > ? ORDER BY at`,
       this.clock.wall() - TASK_LAPSES_AFTER_MS,

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -225,6 +226,15 @@ test('a failing task is told by name, again when it has become a run, and chats 
   expect(textsOf(bot)[0]).toContain('\nncl tasks get --id daily-report');
 });
 
+test('a failing task whose session is deleted is not said to be well', async () => {
+  const bot = new Bot();
+  const queue = bot.queue();
+  await runTask(bot, queue, (journal) => journal.error('bad_request', false));
+  rmSync(queue.folder, { recursive: true });
+  await bot.pass(90);
+  expect(bot.sent).toMatchObject([{ kind: 'task_failing' }, { kind: 'lapsed', closes: true }]);
+});
+
 test('a failing task that never runs again lapses, and is not said to be well', async () => {
   const bot = new Bot();
   await runTask(bot, bot.queue(), (journal) => journal.error('bad_request', false));
@@ -233,7 +243,10 @@ test('a failing task that never runs again lapses, and is not said to be well', 
     bot.clock.advance(days * DAY_MS);
     await bot.pass(2);
   }
-  expect(bot.sent[1]).toMatchObject({ kind: 'lapsed', message: expect.stringContaining('daily-report has not run') });
+  expect(bot.sent[1]).toMatchObject({
+    kind: 'lapsed',
+    message: expect.stringContaining('daily-report has not been seen to run'),
+  });
 });
 
 test("a turn's count and advice hold behind hundreds of older messages", async () => {

@@ -64,7 +64,11 @@ describe('a rate limit', () => {
 describe('a failing task', () => {
   const failing = (desk: Desk, failures: number, cause: Cause = 'other') => {
     const at = desk.book.now;
-    tasksFailing(desk.pass(5).book, [{ groupId: 'family', task: 'backup', failures, at, cause, turnId: 'A' }]);
+    tasksFailing(
+      desk.pass(5).book,
+      [{ groupId: 'family', chat: 'tasks', task: 'backup', failures, at, cause, turnId: 'A' }],
+      () => false,
+    );
     return desk.told().filter((told) => told.startsWith('task_failing')).length;
   };
 

@@ -104,7 +104,7 @@ const OUT_OF_SIGHT: Partial<Record<IncidentKind, string>> = {
 
 export function lapseWording(scene: Scene): Wording {
   const { kind, latestFailure, lastTroubleAt, detail } = scene.incident;
-  const last = `${detail?.task ? `The task ${detail.task} has not run` : 'No turn has been seen to complete'} since ${timeWords(lastTroubleAt, scene.now)}`;
+  const last = `${detail?.task ? `The task ${detail.task} has not been seen to run` : 'No turn has been seen to complete'} since ${timeWords(lastTroubleAt, scene.now)}`;
   const failure = latestFailure && `The last one failed: ${whyOf(latestFailure)}.`;
   return {
     title: `${who(scene)}: closing an incident that has had no more news`,
