@@ -105,7 +105,9 @@ test.each([
     '/api/waiting',
   ])
     expect([path, (await fetch(service.url + path)).status]).toEqual([path, 200]);
-  expect(await succeed(turnwatch, ['show', '--data', 'data'], project)).toContain('library (start-up): crashed (startup)');
+  expect(await succeed(turnwatch, ['show', '--data', 'data'], project)).toContain(
+    'library (start-up): crashed (startup)',
+  );
   const command = (...args: string[]) => succeed(turnwatch, [...args, '--data', 'data'], project);
   expect(await command('waiting')).toContain('No message is waiting');
   expect(await command('report', '--since', 'yesterday', '--group', 'tapped')).toMatch(/1 of 1 turn[^]*estimated cost/);

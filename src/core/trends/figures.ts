@@ -37,7 +37,7 @@ export class Sum {
 
   figures(priceOf: PriceList): Figures {
     const all = this.byModel.size === 1 ? [...this.byModel.values()][0]! : new Measures();
-    if (this.byModel.size > 1) for (const measures of this.byModel.values()) all.add(measures.pack());
+    if (this.byModel.size > 1) for (const measures of this.byModel.values()) all.addSum(measures);
     const [asked, answered] = [all.count('asked'), all.count('answered')];
     return {
       turns: all.count('turns'),

@@ -62,6 +62,10 @@ export class Measures {
     return this;
   }
 
+  addSum({ slots }: Measures): void {
+    for (let slot = 0; slot < SLOTS; slot++) this.slots[slot]! += slots[slot]!;
+  }
+
   clear(): void {
     this.slots.fill(0);
   }
@@ -79,11 +83,11 @@ export class Measures {
   /** Over the turns that had that part at all. */
   times(part: Part): { turns: number; medianSeconds: number | null; p95Seconds: number | null } {
     const first = slotOf(part, 0);
-    const buckets = this.slots.subarray(first, first + BUCKETS);
-    const turns = buckets.reduce((sum, count) => sum + count, 0);
+    let turns = 0;
+    for (let bucket = 0; bucket < BUCKETS; bucket++) turns += this.slots[first + bucket]!;
     const percentile = (share: number): number | null => {
-      let below = 0;
-      const bucket = buckets.findIndex((count) => (below += count) >= turns * share);
+      let bucket = 0;
+      for (let below = this.slots[first]!; below < turns * share; below += this.slots[first + bucket]!) bucket++;
       return turns > 0 ? Number(((SHORTEST_MS * 2 ** (bucket / BUCKETS_PER_DOUBLING)) / 1000).toPrecision(3)) : null;
     };
     return { turns, medianSeconds: percentile(0.5), p95Seconds: percentile(0.95) };

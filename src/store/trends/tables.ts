@@ -20,7 +20,8 @@ export const TREND_TABLES = `
   ) WITHOUT ROWID;
 
   -- A day, or a block of days, has one row for each value of each dimension. An empty scope is all groups.
+  -- Its rows reach 3 kB. WITHOUT ROWID would give each one over 1 kB a page of its own, and slow every search.
   CREATE TABLE trend_days (
     scope TEXT, dimension TEXT, span INTEGER, start INTEGER, value TEXT, model TEXT, measures BLOB NOT NULL,
     PRIMARY KEY (scope, dimension, span, start, value, model)
-  ) WITHOUT ROWID`;
+  )`;
