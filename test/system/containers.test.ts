@@ -10,18 +10,19 @@ test('of two containers in a stall, one is killed and one frozen: both vanish, a
   const [journals, receiver] = [tempDir(), await recordingServer()];
   const service = await serve(['--journals', journals, '--webhook', receiver.url]);
   // A process group with the client, the shim and real Codex in it stands for a container.
-  const container = async () => {
+  const container = async (group: string) => {
     const { standIn, env } = await offlineCodex({ replies: [{ kind: 'silence' }] });
     const client = start(
       BUN,
-      [join(ROOT, 'test/support/programs/library-client.mjs'), CODEX, journals, 'hello', '80'],
+      [join(ROOT, 'test/support/programs/library-client.mjs'), CODEX, journals, 'hello', '80', group],
       { env, detached: true },
     );
     await standIn.firstRequest;
     client.child.stdin!.write('anyone?\n');
     return (signal: NodeJS.Signals) => process.kill(-client.child.pid!, signal);
   };
-  const [signalKilled, signalFrozen] = [await container(), await container()];
+  // In one group the two would be one incident, and only the first would get a notice of its own.
+  const [signalKilled, signalFrozen] = [await container('family'), await container('work')];
   await until(async () => sample(await service.metrics(), 'turnwatch_pending_steers') === 2);
   signalKilled('SIGKILL');
   signalFrozen('SIGSTOP');

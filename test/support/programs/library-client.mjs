@@ -4,9 +4,9 @@ import { createInterface } from 'node:readline';
 import { codexLogEnv, watchCodex } from 'turnwatch/shim';
 import { Client } from '../../../dist/drill/client.js';
 
-const [codex, journals, prompt, turnTimeoutSeconds] = process.argv.slice(2);
+const [codex, journals, prompt, turnTimeoutSeconds, group = 'family'] = process.argv.slice(2);
 const child = spawn(codex, ['app-server'], { env: { ...process.env, ...codexLogEnv } });
-watchCodex(child, { journals, group: 'family', turnTimeoutSeconds: Number(turnTimeoutSeconds) });
+watchCodex(child, { journals, group, turnTimeoutSeconds: Number(turnTimeoutSeconds) });
 const client = new Client(child);
 createInterface({ input: process.stdin }).on('line', (line) => void client.steer(line));
 await client.open(process.env.HOME);
