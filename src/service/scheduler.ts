@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 import type { Service } from './service.js';
 
@@ -8,7 +9,10 @@ const SHUTDOWN_GRACE_MS = 3000;
 export function runJobs(service: Service): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
-  const loops = Object.keys(service.jobs).map(async (name) => {
+  const names = Object.keys(service.jobs);
+  // Each job that pauses listens, and Node would warn of a leak at eleven.
+  setMaxListeners(names.length, signal);
+  const loops = names.map(async (name) => {
     while (!signal.aborted) {
       const ms = await service.step(name);
       await (ms > 0 ? pause(ms, undefined, { signal }).catch(() => {}) : nextTurn());

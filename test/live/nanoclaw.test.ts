@@ -91,6 +91,7 @@ test('a stall under Bun and its ending are told once on Telegram and the webhook
       second.stdout,
     ]),
   ).not.toContain('MARK_');
+  expect(second.stderr).toBe('');
 
   const doctor = await turnwatch(
     ['doctor', '--port', new URL(second.url).port, '--notify', '--webhook', webhook.url],
