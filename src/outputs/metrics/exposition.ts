@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry, type RegistryContentType } from 'prom-client';
 import { METRICS } from './catalogue.js';
 import type { Metric } from './metric.js';
-import { histogramText } from './histogram-text.js';
+import { HistogramTexts } from './histogram-text.js';
 import { rowsOf, type Row } from './rows.js';
 import type { Series, ShownGroup } from './series.js';
 
@@ -29,6 +29,7 @@ export class Exposition {
   private readonly kept = new Map<Metric, { version: number; text: Promise<Buffer> }>();
   /** The format and the groups that the kept texts were made for. */
   private keptFor = '';
+  private histograms: HistogramTexts | undefined;
 
   constructor(private readonly series: Series) {}
 
@@ -37,7 +38,10 @@ export class Exposition {
     const contentType = open ? Registry.OPENMETRICS_CONTENT_TYPE : Registry.PROMETHEUS_CONTENT_TYPE;
     const groups = this.series.shownGroups();
     const page = JSON.stringify([open, groups]);
-    if (page !== this.keptFor) this.kept.clear();
+    if (page !== this.keptFor) {
+      this.kept.clear();
+      this.histograms = new HistogramTexts(this.series, open);
+    }
     this.keptFor = page;
     const texts = Object.values<Metric>(METRICS).map((metric) => {
       const version = this.series.version(metric);
@@ -52,7 +56,7 @@ export class Exposition {
     const rows = rowsOf(metric, this.series, groups);
     const text =
       metric.type === 'histogram'
-        ? histogramText(metric, rows, this.series, contentType === Registry.OPENMETRICS_CONTENT_TYPE)
+        ? this.histograms!.of(metric, rows)
         : await clientText(metric, rows, this.series, contentType);
     // A buffer of its own, because a slice of Node's shared pool would keep the whole pool alive.
     return Buffer.from(new TextEncoder().encode(`${text}\n`).buffer);

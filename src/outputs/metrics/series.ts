@@ -21,6 +21,7 @@ export interface ShownGroup {
 export class Series {
   private readonly current = new Map<Metric, Map<string, Reading>>();
   private readonly versions = new Map<Metric, number>();
+  private readonly groupVersions = new Map<string, number>();
   /** The groups that have series of their own. */
   private readonly places: Set<string>;
   /** The groups that found no place free. They ask again once a group has left. */
@@ -89,6 +90,11 @@ export class Series {
     return this.versions.get(metric) ?? 0;
   }
 
+  /** Changes whenever one of the group's histograms does. */
+  groupVersion(place: string): number {
+    return this.groupVersions.get(place) ?? 0;
+  }
+
   add(metric: Metric, labels: readonly string[], amount: number = 1): void {
     if (amount > 0) this.increase(metric, this.placed(metric, labels), amount);
   }
@@ -123,6 +129,7 @@ export class Series {
 
   private increase(metric: Metric, labels: readonly string[], amount: number, exemplar?: Exemplar): void {
     this.totals.add(metric.name, labels, amount, exemplar);
+    if (metric.type === 'histogram') this.groupVersions.set(labels[0]!, this.groupVersion(labels[0]!) + 1);
     this.touch(metric);
   }
 
