@@ -1,6 +1,7 @@
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import type { FastifyInstance } from 'fastify';
 import type { Clock } from '../clock.js';
+import { BREAKDOWNS } from '../core/trends/report.js';
 import { asking, parseQuestion, REPORT_FIELDS, reportOf } from '../outputs/report/report.js';
 import type { Service } from '../service/service.js';
 import { BadValue } from '../user-error.js';
@@ -31,7 +32,7 @@ export function registerReport(server: FastifyInstance, service: ReportSources, 
       keptDays: service.retentionDays,
     };
     try {
-      const ask = await asking({ ...(await parseQuestion(query, now)), days: true }, now);
+      const ask = await asking({ ...(await parseQuestion(query, now)), shown: BREAKDOWNS }, now);
       return sendPage(reply, <ReportPage {...view} overview={ask(service.trends)} />);
     } catch (error) {
       // The form stays, so that the value can be mended.

@@ -39,7 +39,7 @@ export function digestJob(sources: DigestSources): () => Promise<number> {
     const id = `digest/${monday.getFullYear()}-${monday.getMonth() + 1}-${monday.getDate()}`;
     if (id === emptyWeek || announcer.hasAnnounced(id) || !sources.caughtUp()) return CHECK_EVERY_MS;
     const week = reportPeriod({ since: monday.getTime() - 7 * DAY_MS, until: monday.getTime() }, now);
-    const overview = (await asking({ ...week, days: false }, now))(trends);
+    const overview = (await asking({ ...week, shown: [] }, now))(trends);
     // A new install has nothing to tell yet. A bot that has fallen quiet has.
     if (overview.total.turns + overview.previous.turns === 0) emptyWeek = id;
     else {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COUNTS, packTurn, type Count } from '../../src/core/trends/measures.js';
-import type { Report } from '../../src/core/trends/report.js';
+import { BREAKDOWNS, type Report } from '../../src/core/trends/report.js';
 import { Database } from '../../src/store/database.js';
 import { Groups } from '../../src/store/groups.js';
 import { rollUp } from '../../src/store/trends/rollups.js';
@@ -142,7 +142,7 @@ test('any period, group and breakdown gives what counting the turns gives', () =
       (from, hours, group) => {
         const period = { since: first + from * HOUR_MS, until: first + (from + hours) * HOUR_MS };
         const { total, previous, rows } = new Trends(database).overview(
-          { ...period, group, days: true },
+          { ...period, group, shown: BREAKDOWNS },
           NOON,
           () => undefined,
         );

@@ -29,7 +29,7 @@ export async function parseQuestion(
   const by = oneOf(BREAKDOWNS)(`${prefix}by`, typed.by?.trim() || 'day');
   const asked = await parsePeriod(typed, now, prefix);
   if (asked.since !== undefined && asked.since > now) throw new BadValue(`${prefix}since is in the future`);
-  return { ...reportPeriod(asked, now), group: typed.group?.trim() || undefined, days: by === 'day', by };
+  return { ...reportPeriod(asked, now), group: typed.group?.trim() || undefined, shown: [by], by };
 }
 
 export function reportOf(overview: Overview, by: Breakdown): Report {

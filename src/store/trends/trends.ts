@@ -1,7 +1,14 @@
 import { Sum, type Figures, type PriceList } from '../../core/trends/figures.js';
 import type { Packed } from '../../core/trends/measures.js';
 import { BLOCK_MS, floorTo, periodBefore, piecesOf, type Period } from '../../core/trends/period.js';
-import { DIMENSIONS, type Dimension, type Overview, type Row, type Totals } from '../../core/trends/report.js';
+import {
+  DIMENSIONS,
+  type Breakdown,
+  type Dimension,
+  type Overview,
+  type Row,
+  type Totals,
+} from '../../core/trends/report.js';
 import type { Labels } from '../../core/trends/sample.js';
 import { DAY_MS, HOUR_MS } from '../../time-units.js';
 import { BadValue } from '../../user-error.js';
@@ -104,8 +111,8 @@ class Reading {
 
 export interface Question extends Period {
   group?: string;
-  /** Whether a row for each day is wanted. */
-  days: boolean;
+  /** The breakdowns that will be shown. Only these are read for the period before, and only `day` gives days. */
+  shown: readonly Breakdown[];
 }
 
 /** Reads the rollups. */
@@ -121,7 +128,7 @@ export class Trends {
     return [...new Set(this.groups.all().map(({ name }) => name))];
   }
 
-  overview({ since, until, group, days }: Question, now: number, priceOf: PriceList): Overview {
+  overview({ since, until, group, shown }: Question, now: number, priceOf: PriceList): Overview {
     const scopes = group ? this.groups.idsNamed(group) : [ALL_GROUPS];
     // "No turn ran" would be a wrong answer for a misspelt name.
     if (scopes.length === 0) throw new BadValue(`no group is called ${JSON.stringify(group)}`);
@@ -131,17 +138,18 @@ export class Trends {
     const totals = (of: Reading): Totals => ({ ...of.total().figures(priceOf), incidents: of.incidents(now) });
 
     const rowsBy = (dimension: Dimension): Row[] => {
-      const earlier = before.by(dimension);
+      const earlier = shown.includes(dimension) ? before.by(dimension) : null;
       const rows = [...current.by(dimension)].map(([value, sum]): Row => {
         const key = dimension === 'group' ? this.groups.nameOf(value) : value || null;
-        return { key, ...sum.figures(priceOf), previous: briefly((earlier.get(value) ?? new Sum()).figures(priceOf)) };
+        const previous = earlier && briefly((earlier.get(value) ?? new Sum()).figures(priceOf));
+        return { key, ...sum.figures(priceOf), previous };
       });
       return rows
         .filter(({ turns, tokens }) => turns + tokens.input + tokens.output > 0)
         .sort((a, b) => b.failures - a.failures || b.turns - a.turns || (String(a.key) < String(b.key) ? -1 : 1));
     };
     const rows: Overview['rows'] = Object.fromEntries(DIMENSIONS.map((by) => [by, rowsBy(by)])) as Overview['rows'];
-    if (days) rows.day = dayRows(current.byDay(), { since, until }, priceOf);
+    if (shown.includes('day')) rows.day = dayRows(current.byDay(), { since, until }, priceOf);
     const name = group ? this.groups.nameOf(scopes[0]!) : null;
     return { since, until, group: name, total: totals(current), previous: totals(before), rows };
   }
