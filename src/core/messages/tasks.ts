@@ -37,7 +37,12 @@ export function seriesOfTurn(rows: TaskRow[], startedAt: number): string | null 
 /** The run of failures that each of a session's series is on, if any. Both lists are oldest first. */
 export function streaksOf(rows: TaskRow[], turns: TaskTurn[]): TaskStreak[] {
   // A run that is delivered again is still one run, and its latest turn speaks for it.
-  const latest = new Map(turns.map((turn) => [rowOfTurn(rows, turn.startedAt) ?? turn, turn]));
+  const latest = new Map<TaskRow | TaskTurn, TaskTurn>();
+  for (const turn of turns) {
+    const run = rowOfTurn(rows, turn.startedAt) ?? turn;
+    // A turn can be read before its row is. It then seems part of the run before, whose failure still stands.
+    if (turn.failed !== null || !latest.get(run)?.failed) latest.set(run, turn);
+  }
   const runs = [
     ...[...latest].map(([row, turn]) => ({
       series: seriesOfTurn(rows, turn.startedAt),

@@ -31,6 +31,7 @@ test.each<[string, TaskRow[], TaskTurn[], [failures: number, minute: number][]]>
   ['without a queue each turn is a run', [], [turn(0, true), turn(5, true), turn(9, null)], [[2, 6]]],
   ['a turn that NanoClaw gave up on has failed', [row(0, 'failed')], [turn(0, null)], [[1, 1]]],
   ['an undecided turn changes nothing', [row(0), row(10, 'claimed')], [turn(0, true), turn(10, null)], [[1, 1]]],
+  ['even if its row has not been read yet', [row(0)], [turn(0, true), turn(10, null)], [[1, 1]]],
   ['nor does a row that has yet to run', [row(0, 'failed'), row(10, 'pending')], [], [[1, 0]]],
   ['a script that works again ends its own run', [row(0, 'failed'), row(10)], [], []],
   ['but not a run of failed turns', [row(0), row(10)], [turn(0, true)], [[1, 1]]],
