@@ -44,8 +44,10 @@ describe(`Codex ${version}`, () => {
     await service.stop();
     const { stdout } = await turnwatch(['show', stalled!.traceId.slice(0, 20), '--data', service.data]);
     expect(stdout).toMatch(
-      /Silent for .* waiting for the model\. The request was never acknowledged.* Codex retried at .* without telling NanoClaw\. .*1 message .* again\./,
+      /Silent for .* waiting for the model\. The request was never acknowledged.* Codex retried at .* without telling NanoClaw\./,
     );
+    // A steer that Codex took is in the thread's history, so the resumed turn has answered it.
+    expect(stdout.match(/(send it|ask) again/g) ?? []).toEqual(fate === 'lost' ? ['send it again'] : []);
     expect(stdout).toMatch(/codex\.retry .*hidden, idle_timeout/);
   });
 
