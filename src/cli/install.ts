@@ -3,13 +3,14 @@ import { join, relative } from 'node:path';
 import { planInstall, planUninstall } from '../nanoclaw/install.js';
 import { chooseRescue, describeChoice, type RescueOptions } from '../nanoclaw/rescue-choice.js';
 import { NanoClaw } from '../nanoclaw/tree.js';
+import { singleQuoted } from '../shell.js';
 import { UserError } from '../user-error.js';
 import { inert } from './terminal.js';
 import { folder } from './values.js';
 
 /** For a command that the operator will paste into a shell. */
 export function quoted(word: string): string {
-  return /^[\w./@-]+$/.test(word) ? word : `'${inert(word).replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\w./@-]+$/.test(word) ? word : singleQuoted(inert(word));
 }
 
 function remainingSteps(verb: 'Add' | 'Update' | 'Remove', nanoclaw: NanoClaw): string[] {

@@ -1,4 +1,5 @@
 import { plural } from '../../../core/explain/wording.js';
+import { singleQuoted } from '../../../shell.js';
 import { isLoopback } from '../../http.js';
 
 // Times, lists and commands, as they read best on a phone.
@@ -31,7 +32,7 @@ export function listWords(items: string[], others: string = 'more'): string {
 
 /** An id is a folder's name or comes from a journal. Pasted into a shell, it must stay one word. */
 export function shellWord(word: string): string {
-  return /^\w[\w.:@-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^\w[\w.:@-]*$/.test(word) ? word : singleQuoted(word);
 }
 
 /** Whether a step should be followed by NanoClaw's command for it. */

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { RootStatus } from '../../../ingest/tailer.js';
+import { singleQuoted } from '../../../shell.js';
 import { Icon, type Tone } from '../marks.js';
 import type { HomeView } from './view.js';
 
@@ -29,7 +30,7 @@ function drillStep(data: string | undefined): (typeof STEPS)[number] {
 }
 
 function shellWord(text: string): string {
-  return /^[\w/.:@%+=,-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w/.:@%+=,-]+$/.test(text) ? text : singleQuoted(text);
 }
 
 export function SetUp({
