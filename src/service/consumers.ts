@@ -21,13 +21,7 @@ export class Consumers {
   }
 
   consume(event: RunEvent, source: Source): void {
-    for (const consumer of this.all) {
-      try {
-        consumer.consume(event, source);
-      } catch (error) {
-        this.failed(consumer, error);
-      }
-    }
+    this.each((consumer) => consumer.consume(event, source));
   }
 
   watch(open: OpenTurn[]): void {
