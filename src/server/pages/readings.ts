@@ -1,4 +1,5 @@
 // What more than one part of the pages reads off a turn's record.
+import { lastingStall } from '../../core/explain/failure.js';
 import { retriesOf } from '../../core/explain/particulars.js';
 import type { TurnRecord } from '../../core/turns/record.js';
 import type { Turn } from '../../core/turns/turn.js';
@@ -8,8 +9,8 @@ export function stallSecondsOf({ stallAfterMs = Infinity }: Turn, silentAfterSec
   return Math.min(stallAfterMs / 1000, silentAfterSeconds);
 }
 
-export function isStalled({ outcome, stalls }: TurnRecord): boolean {
-  return outcome === 'open' && stalls.some((stall) => !stall.recovered);
+export function isStalled(record: TurnRecord): boolean {
+  return record.outcome === 'open' && lastingStall(record) !== undefined;
 }
 
 export function hiddenRetries(record: TurnRecord): number {
