@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { thresholdsFor } from '../core/incidents/alerts.js';
 import { systemClock } from '../clock.js';
-import { isLoopback } from '../server/access.js';
+import { isLoopback } from '../loopback.js';
 import { buildApp } from '../server/app.js';
 import { runJobs } from '../service/scheduler.js';
 import { Service, type ServiceOptions } from '../service/service.js';

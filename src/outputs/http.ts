@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
+import { isLoopback } from '../loopback.js';
 
 const MAX_REPLY_BYTES = 64 * 1024;
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/;
 
 export interface Tls {
   ca?: Buffer;
@@ -30,10 +30,6 @@ export interface NoReply {
   timedOut: boolean;
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return LOOPBACK.test(hostname);
-}
-
 function variable(name: string): string {
   return process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || '';
 }
@@ -55,7 +51,7 @@ function isExempt({ hostname, port, protocol }: URL): boolean {
 
 /** The proxy's URL, or an empty string to connect directly. To a proxy, loopback would mean its own machine. */
 export function proxyFor(url: URL): string {
-  if (isLoopback(url) || isExempt(url)) return '';
+  if (isLoopback(url.hostname) || isExempt(url)) return '';
   return (url.protocol === 'https:' && proxyIn('HTTPS_PROXY')) || proxyIn('HTTP_PROXY');
 }
 

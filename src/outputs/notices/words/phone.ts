@@ -1,6 +1,6 @@
 import { plural } from '../../../core/explain/wording.js';
+import { isLoopback } from '../../../loopback.js';
 import { singleQuoted } from '../../../shell.js';
-import { isLoopback } from '../../http.js';
 
 // Times, lists and commands, as they read best on a phone.
 
@@ -46,5 +46,5 @@ export function restartCommand(groupId: string): string {
 
 /** A link to loopback leads nowhere from a phone, so the command that shows the same stands in for it. */
 export function linkOrCommand(url: string, command: string): string {
-  return isLoopback(new URL(url)) ? command : url;
+  return isLoopback(new URL(url).hostname) ? command : url;
 }
